@@ -1,0 +1,84 @@
+package dev.ashlar.blocked;
+
+import dev.ashlar.memory.Buffer;
+import dev.ashlar.memory.GrowableBuffer;
+import dev.ashlar.memory.MemoryPool;
+import java.lang.foreign.MemorySegment;
+
+/** A blocked vector of values of any one width. With a width of one, it holds plain bytes. */
+public sealed class FixedVector extends BlockedVector<Buffer> permits DoubleVector, LongVector {
+  final GrowableBuffer storage;
+  private final long width;
+
+  /** Creates a vector of {@code width}-byte values. */
+  public FixedVector(MemoryPool pool, int width, int blockSize) {
+    super(pool, blockSize);
+    if (width < 0) {
+      throw new IllegalArgumentException("the width cannot be negative: " + width);
+    }
+    this.storage = new GrowableBuffer(pool);
+    this.width = width;
+  }
+
+  /**
+   * Returns exactly the values, to read or write in a loop of your own. Borrowed until the vector's
+   * size next changes.
+   */
+  public final MemorySegment segment() {
+    return storage.segment().asSlice(0, size * width);
+  }
+
+  /** Makes room for {@code count} more values at once. */
+  public final void reserve(int count) {
+    storage.ensureExact(sizeAfter(count) * width, size * width);
+  }
+
+  /** Appends {@code count} values and returns their bytes, which the caller must fill. */
+  public final MemorySegment extend(int count) {
+    int grown = sizeAfter(count);
+    MemorySegment added =
+        storage.ensure(grown * width, size * width).asSlice(size * width, count * width);
+    size = grown;
+    return added;
+  }
+
+  /** Appends zeros until there are {@code count} values. Never shrinks. */
+  public final void growTo(int count) {
+    if (count > size) {
+      extend(count - size).fill((byte) 0);
+    }
+  }
+
+  /** Appends all the values in {@code source} by one copy. */
+  public final void append(MemorySegment source) {
+    if (width == 0 || source.byteSize() % width != 0) {
+      throw new IllegalArgumentException(
+          "%d bytes are not a whole number of %d-byte values".formatted(source.byteSize(), width));
+    }
+    extend(Math.toIntExact(source.byteSize() / width)).copyFrom(source);
+  }
+
+  @Override
+  public final long allocatedBytes() {
+    return storage.capacity();
+  }
+
+  @Override
+  final Buffer share(int count) {
+    return storage.share(count * width);
+  }
+
+  @Override
+  final void forget(int count) {
+    if (count == size) {
+      storage.dropAndFree(count * width);
+    } else {
+      storage.drop(count * width);
+    }
+  }
+
+  @Override
+  final void free() {
+    storage.close();
+  }
+}

@@ -1,0 +1,78 @@
+package dev.ashlar.memory;
+
+import static dev.ashlar.memory.Layouts.BYTE;
+import static dev.ashlar.memory.Layouts.LONG;
+
+import java.lang.foreign.MemorySegment;
+
+/** Operations on short runs of bytes, where the JDK's bulk calls cost more than the work. */
+public final class Bytes {
+  /** The bytes that {@link #copyWithSlack} may write past the end of its run. */
+  public static final int SLACK = 16;
+
+  private Bytes() {}
+
+  /** Returns {@code length} bytes, zero to eight, as a little-endian number. */
+  public static long word(MemorySegment bytes, long at, int length) {
+    if (at > bytes.byteSize() - Long.BYTES) {
+      return wordAtEnd(bytes, at, length);
+    }
+    // Two shifts, because Java takes a shift by 64 for a shift by 0.
+    return bytes.get(LONG, at) & ~(-1L << (4 * length) << (4 * length));
+  }
+
+  private static long wordAtEnd(MemorySegment bytes, long at, int length) {
+    long word = 0;
+    for (int i = 0; i < length; i++) {
+      word |= (bytes.get(BYTE, at + i) & 0xFFL) << (8 * i);
+    }
+    return word;
+  }
+
+  /** Whether two runs of {@code length} bytes are the same. */
+  public static boolean equal(
+      MemorySegment left, long leftAt, MemorySegment right, long rightAt, int length) {
+    if (length <= Long.BYTES) {
+      return word(left, leftAt, length) == word(right, rightAt, length);
+    }
+    // Not MemorySegment.mismatch: on JDK 22 it calls any two ranges of one segment equal.
+    int last = length - Long.BYTES;
+    for (int i = 0; i < last; i += Long.BYTES) {
+      if (left.get(LONG, leftAt + i) != right.get(LONG, rightAt + i)) {
+        return false;
+      }
+    }
+    return left.get(LONG, leftAt + last) == right.get(LONG, rightAt + last);
+  }
+
+  /** Orders two runs by unsigned bytes; a prefix comes first. */
+  public static int compare(
+      MemorySegment left,
+      long leftAt,
+      int leftLength,
+      MemorySegment right,
+      long rightAt,
+      int rightLength) {
+    int common = Math.min(leftLength, rightLength);
+    for (long i = 0; i < common; i += Long.BYTES) {
+      int step = (int) Math.min(Long.BYTES, common - i);
+      long a = word(left, leftAt + i, step);
+      long b = word(right, rightAt + i, step);
+      if (a != b) {
+        return Long.compareUnsigned(Long.reverseBytes(a), Long.reverseBytes(b));
+      }
+    }
+    return Integer.compare(leftLength, rightLength);
+  }
+
+  /** Copies a run into a target that has {@link #SLACK} bytes to spare after it. */
+  public static void copyWithSlack(
+      MemorySegment source, long from, MemorySegment target, long to, int length) {
+    if (length <= SLACK && from <= source.byteSize() - SLACK) {
+      target.set(LONG, to, source.get(LONG, from));
+      target.set(LONG, to + 8, source.get(LONG, from + 8));
+    } else {
+      MemorySegment.copy(source, from, target, to, length);
+    }
+  }
+}

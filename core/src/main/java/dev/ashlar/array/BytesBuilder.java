@@ -1,0 +1,189 @@
+package dev.ashlar.array;
+
+import static dev.ashlar.memory.Layouts.INT;
+import static dev.ashlar.memory.Layouts.LONG;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ashlar.blocked.BlockedVector;
+import dev.ashlar.blocked.BytesVector;
+import dev.ashlar.memory.Bitmap;
+import dev.ashlar.memory.Bytes;
+import dev.ashlar.memory.MemoryPool;
+import dev.ashlar.type.DataType.Addressing;
+import dev.ashlar.type.DataType.BytesType;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** Builds strings or binary values, with offsets or as views. */
+public final class BytesBuilder extends ArrayBuilder {
+  private final BytesType type;
+
+  /** Views are made at the end, over values gathered under large offsets. */
+  private final BytesType storedType;
+
+  private final BytesVector values;
+  private int[] lengths = NO_INTS;
+
+  public BytesBuilder(BytesType type, MemoryPool pool) {
+    super(type, pool);
+    this.type = type;
+    this.storedType =
+        type.addressing().isView() ? new BytesType(type.utf8(), Addressing.LARGE_OFFSETS) : type;
+    this.values =
+        new BytesVector(pool, storedType.addressing().offsetWidth(), BlockedVector.UNBOUNDED);
+  }
+
+  /** Appends a copy of some bytes, which for a string must be UTF-8. */
+  public BytesBuilder appendBytes(MemorySegment value) {
+    append(value);
+    return this;
+  }
+
+  /** Returns the total length of the values. */
+  public long dataBytes() {
+    return values.dataBytes();
+  }
+
+  @Override
+  public void reserve(int count) {
+    reserve(count, 0);
+  }
+
+  /** Makes room for {@code count} more values of {@code bytes} in all. */
+  public void reserve(int count, long bytes) {
+    values.reserve(count, bytes);
+  }
+
+  @Override
+  void addValue(Object value) {
+    if (value instanceof String text) {
+      values.append(MemorySegment.ofArray(encode(text)));
+      return;
+    }
+    MemorySegment bytes =
+        value instanceof byte[] array ? MemorySegment.ofArray(array) : (MemorySegment) value;
+    if (bytes.byteSize() > Integer.MAX_VALUE) {
+      throw new ArithmeticException("a value is shorter than 2 GiB");
+    }
+    if (type.utf8() && !Utf8.isValid(bytes, 0, bytes.byteSize())) {
+      throw Array.invalid("the bytes for row %d are not valid UTF-8", length());
+    }
+    values.append(bytes);
+  }
+
+  /** The JDK would write a question mark for half a surrogate pair. */
+  private static byte[] encode(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i)) && text.codePointAt(i++) <= Character.MAX_VALUE) {
+        throw new ArithmeticException("half a surrogate pair has no UTF-8 form");
+      }
+    }
+    return text.getBytes(UTF_8);
+  }
+
+  @Override
+  void addNulls(int count) {
+    for (int i = 0; i < count; i++) {
+      values.extend(0);
+    }
+  }
+
+  @Override
+  boolean addRange(Array source, int from, int to) {
+    if (!(source instanceof OffsetBytesArray plain)) {
+      return false;
+    }
+    for (int start = from, count; start < to; start += count) {
+      count = Math.min(Chunks.SIZE, to - start);
+      lengths = atLeast(lengths, count);
+      plain.readSizes(start, count, lengths);
+      long first = plain.offset(start);
+      long bytes = plain.offset(start + count) - first;
+      MemorySegment.copy(plain.data, first, values.extend(lengths, count), 0, bytes);
+    }
+    return true;
+  }
+
+  @Override
+  void addRows(Array source, int[] rows, int from, int count) {
+    lengths = atLeast(lengths, count);
+    if (source instanceof OffsetBytesArray plain && plain.offsetWidth == Integer.BYTES) {
+      MemorySegment offsets = plain.offsets().segment();
+      measure(offsets, rows, from, count, lengths);
+      copy(offsets, plain.data, rows, from, count, lengths, values.extend(lengths, count));
+      return;
+    }
+    BytesArray any = (BytesArray) source;
+    for (int i = 0; i < count; i++) {
+      lengths[i] = rows[from + i] < 0 ? 0 : any.size(rows[from + i]);
+    }
+    MemorySegment target = values.extend(lengths, count);
+    long at = 0;
+    for (int i = 0; i < count; i++) {
+      int row = rows[from + i];
+      if (row >= 0) {
+        Bytes.copyWithSlack(any.segment(row), any.position(row), target, at, lengths[i]);
+        at += lengths[i];
+      }
+    }
+  }
+
+  private static void measure(
+      MemorySegment offsets, int[] rows, int from, int count, int[] lengths) {
+    for (int i = 0; i < count; i++) {
+      int row = rows[from + i];
+      long startAndEnd = row < 0 ? 0 : offsets.get(LONG, 4L * row);
+      lengths[i] = (int) (startAndEnd >>> 32) - (int) startAndEnd;
+    }
+  }
+
+  private static void copy(
+      MemorySegment offsets,
+      MemorySegment data,
+      int[] rows,
+      int from,
+      int count,
+      int[] lengths,
+      MemorySegment target) {
+    long at = 0;
+    for (int i = 0; i < count; i++) {
+      int start = offsets.get(INT, 4L * Math.max(rows[from + i], 0));
+      Bytes.copyWithSlack(data, start, target, at, lengths[i]);
+      at += lengths[i];
+    }
+  }
+
+  @Override
+  Array share(int count, @Nullable Bitmap bits) {
+    try (BytesVector.Block block = values.peek(count)) {
+      OffsetBytesArray stored =
+          OffsetBytesArray.ofUnchecked(storedType, count, bits, block.offsets(), block.data());
+      if (!type.addressing().isView()) {
+        return stored;
+      }
+      try (stored) {
+        return ViewArray.over(stored, pool);
+      }
+    }
+  }
+
+  @Override
+  void forget(int count) {
+    values.drop(count);
+  }
+
+  @Override
+  void shorten(int count) {
+    values.truncate(count);
+  }
+
+  @Override
+  void free() {
+    values.close();
+  }
+
+  @Override
+  long valueBytes() {
+    return values.allocatedBytes();
+  }
+}

@@ -1,0 +1,130 @@
+package dev.ashlar.array;
+
+import dev.ashlar.blocked.BlockedVector;
+import dev.ashlar.blocked.FixedVector;
+import dev.ashlar.memory.Bitmap;
+import dev.ashlar.memory.Buffer;
+import dev.ashlar.memory.MemoryPool;
+import dev.ashlar.memory.Owned;
+import dev.ashlar.type.DataType;
+import dev.ashlar.type.DataType.DictionaryType;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Builds a {@link DictionaryArray} with each distinct value once, and nulls as null keys. */
+final class DictionaryBuilder extends ArrayBuilder {
+  private final DictionaryType type;
+  private final FixedVector keys;
+  private final Columns distinct;
+  private final RowIndex index;
+
+  /** The values of the call in progress, decoded and without nulls. */
+  private final ArrayBuilder staged;
+
+  private int[] positions = NO_INTS;
+  private int[] ids = NO_INTS;
+
+  DictionaryBuilder(DictionaryType type, MemoryPool pool) {
+    super(type, pool);
+    DataType plain = RowIndex.storedType(type.values());
+    this.type = type;
+    this.keys = new FixedVector(pool, type.keys().byteWidth(), BlockedVector.UNBOUNDED);
+    this.distinct = new Columns(List.of(plain), pool);
+    this.index = new RowIndex(distinct, RowEquality.EXACT, RowHasher.RANDOM, pool);
+    this.staged = ArrayBuilder.of(plain, pool);
+  }
+
+  @Override
+  public void reserve(int count) {
+    keys.reserve(count);
+  }
+
+  @Override
+  void addValue(Object value) {
+    staged.append(value);
+    internStaged();
+    FixedValues.store(keys.extend(1), type.keys().byteWidth(), 0, ids[0]);
+  }
+
+  @Override
+  void addNulls(int count) {
+    keys.extend(count).fill((byte) 0);
+  }
+
+  @Override
+  void addRows(Array source, int[] rows, int from, int count) {
+    positions = atLeast(positions, count);
+    int present = 0;
+    for (int i = from; i < from + count; i++) {
+      positions[present] = rows[i];
+      present += ~rows[i] >>> 31;
+    }
+    staged.appendRows(source, positions, 0, present);
+    internStaged();
+    MemorySegment target = keys.extend(count);
+    for (int i = 0, next = 0; i < count; i++) {
+      FixedValues.store(target, type.keys().byteWidth(), i, rows[from + i] < 0 ? 0 : ids[next++]);
+    }
+  }
+
+  private void internStaged() {
+    int count = staged.length();
+    int known = distinct.length();
+    ids = atLeast(ids, count);
+    try (Array values = staged.peek(count)) {
+      index.intern(List.of(values), 0, count, ids);
+    } finally {
+      staged.truncate(0);
+    }
+    if (distinct.length() - 1 > type.keys().max()) {
+      distinct.truncate(known);
+      index.invalidate();
+      throw new ArithmeticException(
+          "more distinct values than " + type.keys() + " keys can number");
+    }
+  }
+
+  /** The dictionary is a copy, since later rows may go on using its values. */
+  @Override
+  Array share(int count, @Nullable Bitmap bits) {
+    try (Buffer shared = keys.peek(count);
+        FixedWidthArray keyArray = FixedWidthArray.ofUnchecked(type.keys(), count, bits, shared);
+        Owned<Array> stored = distinct.peek(distinct.length());
+        ArrayBuilder copy = ArrayBuilder.of(type.values(), pool);
+        Array values = copy.appendAll(stored.getFirst()).build()) {
+      return DictionaryArray.ofUnchecked(type, keyArray, values);
+    }
+  }
+
+  @Override
+  void forget(int count) {
+    keys.drop(count);
+    if (keys.size() == 0) {
+      distinct.drop(distinct.length());
+      staged.drop(0);
+      index.invalidate();
+    }
+  }
+
+  @Override
+  void shorten(int count) {
+    keys.truncate(count);
+  }
+
+  @Override
+  void free() {
+    keys.close();
+    index.close();
+    distinct.close();
+    staged.close();
+  }
+
+  @Override
+  long valueBytes() {
+    return keys.allocatedBytes()
+        + distinct.allocatedBytes()
+        + index.allocatedBytes()
+        + staged.allocatedBytes();
+  }
+}

@@ -1,0 +1,124 @@
+package dev.ashlar.array;
+
+import static dev.ashlar.memory.Layouts.LONG;
+
+import dev.ashlar.blocked.BlockedVector;
+import dev.ashlar.blocked.FixedVector;
+import dev.ashlar.memory.Bitmap;
+import dev.ashlar.memory.Buffer;
+import dev.ashlar.memory.MemoryPool;
+import dev.ashlar.type.DataType.FixedWidth;
+import dev.ashlar.type.DataType.FloatType;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** Builds a {@link FixedWidthArray}. */
+public final class FixedWidthBuilder extends ArrayBuilder {
+  private final FixedWidth type;
+  private final int width;
+  private final FixedVector values;
+  private final FixedValues.Range range;
+
+  public FixedWidthBuilder(FixedWidth type, MemoryPool pool) {
+    super(type, pool);
+    this.type = type;
+    this.width = type.byteWidth();
+    this.values = new FixedVector(pool, width, BlockedVector.UNBOUNDED);
+    this.range = FixedValues.longRange(type);
+  }
+
+  /** Appends an integer, a count of the type's time unit, or an unscaled decimal. */
+  public FixedWidthBuilder appendLong(long value) {
+    if (value < range.least() || value > range.most()) {
+      throw new IllegalArgumentException(type + " cannot hold the integer " + value);
+    }
+    MemorySegment slot = nextSlot();
+    FixedValues.store(slot, Math.min(width, Long.BYTES), 0, value);
+    for (int word = 1; word < width / Long.BYTES; word++) {
+      slot.setAtIndex(LONG, word, value >> 63);
+    }
+    return this;
+  }
+
+  /** Appends a float of any width, rounding to it. */
+  public FixedWidthBuilder appendDouble(double value) {
+    if (!(type instanceof FloatType)) {
+      throw new IllegalArgumentException(type + " cannot hold the double " + value);
+    }
+    FixedValues.writeDouble(value, nextSlot());
+    return this;
+  }
+
+  /** Appends values in their stored form by one copy, such as from a segment over an array. */
+  public FixedWidthBuilder appendAll(MemorySegment stored) {
+    try (Array lent = FixedWidthArray.wrap(type, stored)) {
+      appendAll(lent);
+    }
+    return this;
+  }
+
+  @Override
+  public void reserve(int count) {
+    values.reserve(count);
+  }
+
+  private MemorySegment nextSlot() {
+    int before = length();
+    try {
+      validity.append(true);
+      return values.extend(1);
+    } catch (RuntimeException e) {
+      throw undo(before, e);
+    }
+  }
+
+  @Override
+  void addValue(Object value) {
+    FixedValues.write(type, value, values.extend(1));
+  }
+
+  @Override
+  void addNulls(int count) {
+    values.extend(count).fill((byte) 0);
+  }
+
+  @Override
+  boolean addRange(Array source, int from, int to) {
+    MemorySegment stored = ((FixedWidthArray) source).range(from, to - from);
+    values.extend(to - from).copyFrom(stored);
+    return true;
+  }
+
+  @Override
+  void addRows(Array source, int[] rows, int from, int count) {
+    Gather.values(
+        ((FixedWidthArray) source).segment(), width, rows, from, count, values.extend(count));
+  }
+
+  @Override
+  Array share(int count, @Nullable Bitmap bits) {
+    try (Buffer shared = values.peek(count)) {
+      return FixedWidthArray.ofUnchecked(type, count, bits, shared);
+    }
+  }
+
+  @Override
+  void forget(int count) {
+    values.drop(count);
+  }
+
+  @Override
+  void shorten(int count) {
+    values.truncate(count);
+  }
+
+  @Override
+  void free() {
+    values.close();
+  }
+
+  @Override
+  long valueBytes() {
+    return values.allocatedBytes();
+  }
+}

@@ -1,0 +1,9 @@
+package dev.ashlar.array;
+
+/** The value of an interval type. The parts are independent: a month is no number of days. */
+public record Interval(int months, int days, long nanos) {
+  @Override
+  public String toString() {
+    return months + " months " + days + " days " + nanos + " ns";
+  }
+}

@@ -1,0 +1,191 @@
+package dev.ashlar.array;
+
+import dev.ashlar.blocked.BlockedVector;
+import dev.ashlar.blocked.OffsetVector;
+import dev.ashlar.memory.Bitmap;
+import dev.ashlar.memory.Buffer;
+import dev.ashlar.memory.MemoryPool;
+import dev.ashlar.type.DataType.FixedListType;
+import dev.ashlar.type.DataType.ListType;
+import dev.ashlar.type.DataType.MapType;
+import dev.ashlar.type.DataType.Repeated;
+import java.util.Collection;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds lists of any layout, and maps. Without boxing: append a row's values to {@link #elements},
+ * then call {@link #endList}. A map's elements are a {@link StructBuilder} of key and value.
+ */
+public final class ListBuilder extends ArrayBuilder {
+  /** A run of elements this long is copied as a range; shorter ones are gathered together. */
+  private static final int LONG_RUN = 32;
+
+  private final Repeated type;
+  private final int offsetWidth;
+  private final OffsetVector offsets;
+  private final ArrayBuilder elements;
+  private int[] lengths = NO_INTS;
+  private int[] gathered = NO_INTS;
+
+  public ListBuilder(Repeated type, MemoryPool pool) {
+    super(type, pool);
+    this.type = type;
+    this.offsetWidth = type instanceof ListType list ? list.addressing().offsetWidth() : 4;
+    this.offsets = new OffsetVector(pool, offsetWidth, BlockedVector.UNBOUNDED);
+    this.elements = ArrayBuilder.of(type.element().type(), pool);
+  }
+
+  /** Returns the builder of the elements, borrowed. Only append to it. */
+  public ArrayBuilder elements() {
+    return elements;
+  }
+
+  /** Appends a list of the elements added since the last one. */
+  public ListBuilder endList() {
+    validity.append(true);
+    try {
+      closeRow();
+      return this;
+    } catch (RuntimeException e) {
+      validity.truncate(offsets.size());
+      throw e;
+    }
+  }
+
+  @Override
+  public void reserve(int count) {
+    offsets.reserve(count);
+  }
+
+  private void closeRow() {
+    int start = (int) offsets.total();
+    int count = elements.length() - start;
+    if (type instanceof FixedListType fixed && count != fixed.size()) {
+      throw new IllegalArgumentException(type + " cannot hold " + count + " elements");
+    }
+    if (type instanceof MapType) {
+      ArrayBuilder keys = ((StructBuilder) elements).child(0);
+      for (int entry = start; entry < start + count; entry++) {
+        if (!keys.validity.isValid(entry)) {
+          throw new IllegalArgumentException("a map's key cannot be null");
+        }
+      }
+    }
+    offsets.append(count);
+  }
+
+  private void requireNoOpenList() {
+    if (elements.length() != offsets.total()) {
+      throw new IllegalStateException("elements were appended without endList()");
+    }
+  }
+
+  @Override
+  void addValue(Object value) {
+    requireNoOpenList();
+    boolean entries = type instanceof MapType && value instanceof Map;
+    for (Object element : entries ? ((Map<?, ?>) value).entrySet() : (Collection<?>) value) {
+      elements.append(element);
+    }
+    closeRow();
+  }
+
+  @Override
+  void addNulls(int count) {
+    requireNoOpenList();
+    elements.appendNulls(Math.multiplyExact(count, nullSize()));
+    for (int i = 0; i < count; i++) {
+      offsets.append(nullSize());
+    }
+  }
+
+  private int nullSize() {
+    return type instanceof FixedListType fixed ? fixed.size() : 0;
+  }
+
+  @Override
+  void addRows(Array source, int[] rows, int from, int count) {
+    requireNoOpenList();
+    RepeatedArray lists = (RepeatedArray) source;
+    lengths = atLeast(lengths, count);
+    for (int i = 0; i < count; i++) {
+      int row = rows[from + i];
+      lengths[i] = row < 0 ? nullSize() : lists.end(row) - lists.start(row);
+    }
+    long before = offsets.total();
+    offsets.append(lengths, count);
+    gathered = atLeast(gathered, (int) Math.min(offsets.total() - before, Chunks.SIZE));
+    int pending = 0;
+    for (int i = 0; i < count; ) {
+      // Rows that follow one another in the source make one run.
+      int start = rows[from + i] < 0 ? -1 : lists.start(rows[from + i]);
+      int size = lengths[i++];
+      while (start >= 0
+          && i < count
+          && rows[from + i] >= 0
+          && lists.start(rows[from + i]) == start + size) {
+        size += lengths[i++];
+      }
+      if (size >= LONG_RUN || pending + size > gathered.length) {
+        elements.appendRows(lists.elements, gathered, 0, pending);
+        pending = 0;
+      }
+      if (size < LONG_RUN) {
+        for (int k = 0; k < size; k++) {
+          gathered[pending++] = start < 0 ? -1 : start + k;
+        }
+      } else if (start < 0) {
+        elements.appendNulls(size);
+      } else {
+        elements.appendRange(lists.elements, start, start + size);
+      }
+    }
+    elements.appendRows(lists.elements, gathered, 0, pending);
+  }
+
+  @Override
+  Array share(int count, @Nullable Bitmap bits) {
+    try (Buffer starts = offsets.peek(count);
+        Array child = elements.peek((int) offsets.offset(count))) {
+      return switch (type) {
+        case FixedListType fixed -> FixedListArray.of(fixed, count, bits, child);
+        case MapType map -> MapArray.ofUnchecked(map, count, bits, starts, (StructArray) child);
+        case ListType list when !list.addressing().isView() ->
+            ListArray.ofUnchecked(list, count, bits, starts, child);
+        case ListType list -> {
+          try (Buffer sizes = pool.allocate((long) count * offsetWidth)) {
+            for (int row = 0; row < count; row++) {
+              long size = offsets.offset(row + 1) - offsets.offset(row);
+              FixedValues.store(sizes.segment(), offsetWidth, row, size);
+            }
+            yield ListViewArray.ofUnchecked(list, count, bits, starts, sizes, child);
+          }
+        }
+      };
+    }
+  }
+
+  @Override
+  void forget(int count) {
+    elements.drop((int) offsets.offset(count));
+    offsets.drop(count);
+  }
+
+  @Override
+  void shorten(int count) {
+    offsets.truncate(count);
+    elements.truncate((int) offsets.total());
+  }
+
+  @Override
+  void free() {
+    offsets.close();
+    elements.close();
+  }
+
+  @Override
+  long valueBytes() {
+    return offsets.allocatedBytes() + elements.allocatedBytes();
+  }
+}

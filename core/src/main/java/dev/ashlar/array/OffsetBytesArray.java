@@ -1,0 +1,131 @@
+package dev.ashlar.array;
+
+import static dev.ashlar.memory.Layouts.BYTE;
+import static dev.ashlar.memory.Layouts.INT;
+
+import dev.ashlar.memory.Bitmap;
+import dev.ashlar.memory.Buffer;
+import dev.ashlar.type.DataType.BytesType;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Strings or binary values, one after another in a data buffer, with an offset to each. */
+public final class OffsetBytesArray extends BytesArray {
+  private final Buffer offsetBuffer;
+  private final Buffer dataBuffer;
+  final MemorySegment offsets;
+  final MemorySegment data;
+  final int offsetWidth;
+
+  private OffsetBytesArray(
+      BytesType type, int length, @Nullable Bitmap validity, Buffer offsets, Buffer data) {
+    super(type, length, validity, offsets, data);
+    this.offsetBuffer = offsets;
+    this.dataBuffer = data;
+    this.offsets = offsets.segment();
+    this.data = data.segment();
+    this.offsetWidth = type.addressing().offsetWidth();
+  }
+
+  /** Assembles an array, checking the offsets and, for strings, each value's UTF-8. */
+  public static OffsetBytesArray of(
+      BytesType type, int length, @Nullable Bitmap validity, Buffer offsets, Buffer data) {
+    return checked(ofUnchecked(type, length, validity, offsets, data));
+  }
+
+  public static OffsetBytesArray ofUnchecked(
+      BytesType type, int length, @Nullable Bitmap validity, Buffer offsets, Buffer data) {
+    if (type.addressing().isView()) {
+      throw new IllegalArgumentException(type + " has views, not offsets");
+    }
+    Buffer sized = Offsets.sized(offsets, type.addressing().offsetWidth(), length);
+    return new OffsetBytesArray(type, length, validity, sized, data);
+  }
+
+  /** Returns the {@code length + 1} offsets, borrowed. The first need not be zero. */
+  public Buffer offsets() {
+    ensureOpen();
+    return offsetBuffer;
+  }
+
+  /** Returns the bytes that the offsets count from, borrowed. */
+  public Buffer data() {
+    ensureOpen();
+    return dataBuffer;
+  }
+
+  /** Returns one offset, from zero to {@link #length} inclusive. */
+  public long offset(int index) {
+    ensureOpen();
+    return Offsets.get(offsets, offsetWidth, Objects.checkIndex(index, length + 1L));
+  }
+
+  /** Writes the {@link #size} of {@code count} rows, null or not, to {@code target}. */
+  public void readSizes(int from, int count, int[] target) {
+    Objects.checkFromIndexSize(from, count, length);
+    MemorySegment starts = offsets().segment().asSlice((long) from * offsetWidth);
+    // The low halves of large offsets give the same differences.
+    for (int i = 0; i < count; i++) {
+      long at = (long) i * offsetWidth;
+      target[i] = starts.get(INT, at + offsetWidth) - starts.get(INT, at);
+    }
+  }
+
+  @Override
+  public MemorySegment segment(int row) {
+    ensureOpen();
+    return data;
+  }
+
+  @Override
+  public long position(int row) {
+    return Offsets.get(offsets, offsetWidth, checkRow(row));
+  }
+
+  @Override
+  public int size(int row) {
+    long start = position(row);
+    return (int) (Offsets.get(offsets, offsetWidth, row + 1L) - start);
+  }
+
+  @Override
+  public List<Buffer> buffers() {
+    return List.of(offsets(), dataBuffer);
+  }
+
+  @Override
+  void checkContents() {
+    Offsets.check(offsets, offsetWidth, length, data.byteSize());
+    if (type().utf8() && !isUtf8Throughout()) {
+      // The fault may be hidden under a null, where any bytes are allowed.
+      for (int row = 0; row < length; row++) {
+        if (!isNull(row)) {
+          checkUtf8(row);
+        }
+      }
+    }
+  }
+
+  private boolean isUtf8Throughout() {
+    long end = offset(length);
+    if (Utf8.isAscii(data, offset(0), end)) {
+      return true;
+    }
+    for (int row = 0; row < length; row++) {
+      long start = Offsets.get(offsets, offsetWidth, row);
+      if (start < end && !Utf8.isBoundary(data.get(BYTE, start))) {
+        return false;
+      }
+    }
+    return Utf8.isValid(data, offset(0), end);
+  }
+
+  @Override
+  Array slice(int from, int count, @Nullable Bitmap bits) {
+    try (Buffer part = Offsets.slice(offsetBuffer, offsetWidth, from, count)) {
+      return new OffsetBytesArray(type(), count, bits, part, dataBuffer);
+    }
+  }
+}

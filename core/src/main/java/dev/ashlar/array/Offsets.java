@@ -1,0 +1,63 @@
+package dev.ashlar.array;
+
+import static dev.ashlar.memory.Layouts.INT;
+import static dev.ashlar.memory.Layouts.LONG;
+
+import dev.ashlar.memory.Buffer;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/** Reads and checks the 32-bit or 64-bit offsets that strings and lists have in common. */
+final class Offsets {
+  /** Stands in for the buffer that some writers leave out when there are no rows. */
+  private static final Buffer ONE_ZERO = Buffer.adopt(Arena.global().allocate(8, 64), () -> {});
+
+  private Offsets() {}
+
+  static long get(MemorySegment offsets, int width, long index) {
+    return width == Integer.BYTES
+        ? offsets.getAtIndex(INT, index)
+        : offsets.getAtIndex(LONG, index);
+  }
+
+  /** Returns a borrowed buffer that has {@code length + 1} offsets. */
+  static Buffer sized(Buffer offsets, int width, int length) {
+    if (length == 0 && offsets.size() == 0) {
+      return ONE_ZERO;
+    }
+    Array.requireSize("offsets", offsets, (length + 1L) * width);
+    return offsets;
+  }
+
+  static Buffer slice(Buffer offsets, int width, int from, int count) {
+    return offsets.slice((long) from * width, (count + 1L) * width);
+  }
+
+  /** Checks that the offsets never fall, and lie from zero to {@code limit}. */
+  static void check(MemorySegment offsets, int width, int length, long limit) {
+    long first = get(offsets, width, 0);
+    long last = get(offsets, width, length);
+    if (first < 0 || last > limit) {
+      throw Array.invalid("the offsets span %d to %d, outside 0 to %d", first, last, limit);
+    }
+    if (width == Integer.BYTES && ascend(offsets, length)) {
+      return;
+    }
+    for (int row = 0; row < length; row++) {
+      long size = get(offsets, width, row + 1L) - get(offsets, width, row);
+      if (size < 0 || size > Integer.MAX_VALUE || get(offsets, width, row + 1L) < 0) {
+        throw Array.invalid("the offsets give row %d a length of %d", row, size);
+      }
+    }
+  }
+
+  private static boolean ascend(MemorySegment offsets, int length) {
+    MemorySegment ends = offsets.asSlice(Integer.BYTES);
+    int signs = 0;
+    for (int row = 0; row < length; row++) {
+      int end = ends.getAtIndex(INT, row);
+      signs |= end | (end - offsets.getAtIndex(INT, row));
+    }
+    return signs >= 0;
+  }
+}

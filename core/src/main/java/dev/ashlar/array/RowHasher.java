@@ -1,0 +1,195 @@
+package dev.ashlar.array;
+
+import static dev.ashlar.memory.Layouts.INT;
+import static dev.ashlar.memory.Layouts.LONG;
+
+import dev.ashlar.memory.Bytes;
+import dev.ashlar.type.DataType.FloatType;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * Hashes rows to 64 bits. Rows that are equal under either {@link RowEquality} hash alike, whatever
+ * their encoding. Immutable; the caller holds the arrays.
+ */
+public final class RowHasher {
+  private static final long GOLDEN = 0x9E37_79B9_7F4A_7C15L;
+
+  /** Seeded anew in each JVM, so that keys cannot be chosen to collide. For hash tables. */
+  public static final RowHasher RANDOM = withSeed(ThreadLocalRandom.current().nextLong());
+
+  /** The same in every JVM that runs this version. */
+  public static final RowHasher FIXED = withSeed(0);
+
+  private final long seed;
+  private final long secondSeed;
+  private final long nullDigest;
+  private final long mask;
+
+  private RowHasher(long seed, long mask) {
+    this.seed = seed;
+    this.secondSeed = mix(seed + 1);
+    this.nullDigest = mix(secondSeed + 1);
+    this.mask = mask;
+  }
+
+  public static RowHasher withSeed(long seed) {
+    return new RowHasher(mix(seed ^ GOLDEN), -1);
+  }
+
+  /** Returns a hasher with only {@code 2^bits} results, for testing what collisions do. */
+  public RowHasher weakened(int bits) {
+    return new RowHasher(seed, ~(-1L >>> bits));
+  }
+
+  /** Spreads every bit of a word over the result. */
+  public static long mix(long word) {
+    return fold(word, GOLDEN);
+  }
+
+  /** Hashes a key that the caller packed into two words. */
+  public long hash(long first, long second) {
+    return mix(mix(first ^ seed) ^ second) & mask;
+  }
+
+  /** Hashes a key that the caller packed into one word. */
+  public long hash(long word) {
+    return mix(word ^ seed) & mask;
+  }
+
+  /** Writes the hashes of {@code count} rows, each over all the columns, to {@code hashes}. */
+  public void hash(List<Array> columns, int from, int count, long[] hashes) {
+    Arrays.fill(hashes, 0, count, seed);
+    for (Array column : columns) {
+      Objects.checkFromIndexSize(from, count, column.length);
+      add(column, from, count, hashes);
+    }
+    for (int i = 0; mask != -1 && i < count; i++) {
+      hashes[i] &= mask;
+    }
+  }
+
+  private void add(Array column, int from, int count, long[] hashes) {
+    boolean nulls = column.mayHaveNulls();
+    if (column instanceof FixedWidthArray fixed) {
+      boolean plain = !nulls && !(fixed.type() instanceof FloatType);
+      if (plain && fixed.width == Integer.BYTES) {
+        addInts(fixed.range(from, count), count, hashes);
+      } else if (plain && fixed.width == Long.BYTES) {
+        addLongs(fixed.range(from, count), count, hashes);
+      } else {
+        for (int i = 0; i < count; i++) {
+          hashes[i] =
+              mix(
+                  hashes[i]
+                      ^ (nulls && fixed.isNull(from + i)
+                          ? nullDigest
+                          : digestFixed(fixed, from + i)));
+        }
+      }
+    } else if (!nulls && column instanceof OffsetBytesArray plain && plain.offsetWidth == 4) {
+      addStrings(plain.offsets().segment().asSlice(4L * from), plain.data, count, hashes);
+    } else if (column instanceof BytesArray bytes) {
+      for (int i = 0; i < count; i++) {
+        hashes[i] =
+            mix(
+                hashes[i]
+                    ^ (nulls && bytes.isNull(from + i)
+                        ? nullDigest
+                        : digestBytes(bytes, from + i)));
+      }
+    } else {
+      for (int i = 0; i < count; i++) {
+        hashes[i] = mix(hashes[i] ^ digest(column, from + i));
+      }
+    }
+  }
+
+  private static void addInts(MemorySegment values, int count, long[] hashes) {
+    for (int i = 0; i < count; i++) {
+      hashes[i] = mix(hashes[i] ^ Integer.toUnsignedLong(values.get(INT, 4L * i)));
+    }
+  }
+
+  private static void addLongs(MemorySegment values, int count, long[] hashes) {
+    for (int i = 0; i < count; i++) {
+      hashes[i] = mix(hashes[i] ^ values.get(LONG, 8L * i));
+    }
+  }
+
+  private void addStrings(MemorySegment offsets, MemorySegment data, int count, long[] hashes) {
+    int start = offsets.get(INT, 0);
+    for (int i = 0; i < count; i++) {
+      int end = offsets.get(INT, 4L * i + 4);
+      hashes[i] = mix(hashes[i] ^ digestRun(data, start, end - start));
+      start = end;
+    }
+  }
+
+  /** Returns a word that stands for one value. It still needs a {@link #mix} to be a hash. */
+  long digest(Array array, int row) {
+    if (array.isNull(row)) {
+      return nullDigest;
+    }
+    return switch (array) {
+      case FixedWidthArray fixed -> digestFixed(fixed, row);
+      case BytesArray bytes -> digestBytes(bytes, row);
+      case EncodedArray encoded -> digest(encoded.values, encoded.valueIndex(row));
+      case BooleanArray booleans -> booleans.getBoolean(row) ? 1 : 0;
+      case StructArray struct -> {
+        long hash = secondSeed;
+        for (int i = 0; i < struct.children().size(); i++) {
+          hash = mix(hash ^ digest(struct.child(i), row));
+        }
+        yield hash;
+      }
+      case RepeatedArray list -> {
+        long hash = secondSeed;
+        for (int i = list.start(row), end = list.end(row); i < end; i++) {
+          long element = digest(list.elements, i);
+          // A sum, for maps, is the same in any order.
+          hash = list instanceof MapArray ? hash + mix(element ^ seed) : mix(hash ^ element);
+        }
+        yield hash;
+      }
+      case UnionArray union ->
+          mix(secondSeed + union.childIndex(row)) ^ digest(union.childOf(row), union.childRow(row));
+      case NullArray _ -> nullDigest;
+    };
+  }
+
+  private long digestFixed(FixedWidthArray array, int row) {
+    if (array.type() instanceof FloatType) {
+      // Adding zero turns -0.0 into 0.0, and these bits are the same for every NaN.
+      return Double.doubleToLongBits(array.getDouble(row) + 0.0);
+    }
+    long at = (long) row * array.width;
+    return array.width <= Long.BYTES
+        ? Bytes.word(array.values, at, array.width)
+        : digestRun(array.values, at, array.width);
+  }
+
+  private long digestBytes(BytesArray array, int row) {
+    return digestRun(array.segment(row), array.position(row), array.size(row));
+  }
+
+  private long digestRun(MemorySegment bytes, long at, int size) {
+    if (size < Long.BYTES) {
+      return Bytes.word(bytes, at, size) | (long) size << 56;
+    }
+    long hash = secondSeed + GOLDEN * size;
+    long last = at + size - Long.BYTES;
+    long next = at;
+    for (; last - next > Long.BYTES; next += 2 * Long.BYTES) {
+      hash = fold(bytes.get(LONG, next) ^ seed, bytes.get(LONG, next + 8) ^ hash);
+    }
+    return fold(bytes.get(LONG, Math.min(next, last)) ^ seed, bytes.get(LONG, last) ^ hash);
+  }
+
+  private static long fold(long a, long b) {
+    return a * b ^ Math.unsignedMultiplyHigh(a, b);
+  }
+}

@@ -1,0 +1,12 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Off-heap memory, growable vectors, columnar arrays and the kernels that work on them. */
+@NullMarked
+module dev.ashlar.core {
+  requires static transitive org.jspecify;
+
+  exports dev.ashlar.array;
+  exports dev.ashlar.blocked;
+  exports dev.ashlar.memory;
+  exports dev.ashlar.type;
+}

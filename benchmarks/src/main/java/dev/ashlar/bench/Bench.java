@@ -1,0 +1,41 @@
+package dev.ashlar.bench;
+
+import dev.ashlar.bench.memory.MemorySuite;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The entry point of {@code bin/bench}. */
+public final class Bench {
+  private Bench() {}
+
+  private static Map<String, Suite> suites() {
+    Map<String, Suite> suites = new TreeMap<>();
+    suites.put("memory", new MemorySuite());
+    return suites;
+  }
+
+  public static void main(String[] args) throws Exception {
+    if (args.length == 0) {
+      System.err.println(
+          "usage: bin/bench SUITE [--quick] [--only REGEX] [--NAME VALUE]... [JMH options]");
+      System.err.println("       bin/bench [JMH options]");
+      System.err.println("suites: " + String.join(", ", suites().keySet()));
+      System.exit(2);
+    }
+    Suite suite = suites().get(args[0]);
+    if (suite == null) {
+      org.openjdk.jmh.Main.main(args);
+      return;
+    }
+    Report report = new Report();
+    suite.run(Settings.parse(List.of(args).subList(1, args.length)), report);
+    System.out.print(report);
+    Path results = Files.createDirectories(Path.of(System.getProperty("ashlar.results", ".")));
+    Files.writeString(
+        results.resolve(args[0] + ".md"),
+        "`bin/bench " + String.join(" ", args) + "`\n\n" + report);
+  }
+}

@@ -7,6 +7,7 @@ module dev.ashlar.core {
 
   exports dev.ashlar.array;
   exports dev.ashlar.blocked;
+  exports dev.ashlar.kernel;
   exports dev.ashlar.memory;
   exports dev.ashlar.type;
 }

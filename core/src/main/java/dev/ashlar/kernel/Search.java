@@ -1,0 +1,93 @@
+package dev.ashlar.kernel;
+
+import static dev.ashlar.memory.Layouts.BYTE;
+import static dev.ashlar.memory.Layouts.DOUBLE;
+import static dev.ashlar.memory.Layouts.FLOAT;
+import static dev.ashlar.memory.Layouts.INT;
+import static dev.ashlar.memory.Layouts.LONG;
+import static dev.ashlar.memory.Layouts.SHORT;
+
+import java.lang.foreign.MemorySegment;
+
+/**
+ * Finds the first of {@code count} packed, little-endian values that equals a key. The values start
+ * at byte {@code at} of any segment, at any alignment. Each method returns the value's index among
+ * them, or -1.
+ *
+ * <p>Floats match as in {@link Double#equals}: NaN matches every NaN, and -0.0 is not 0.0.
+ * Allocates nothing and keeps nothing; thread-safe.
+ */
+public final class Search {
+  private Search() {}
+
+  /** Searches values of 1, 2, 4 or 8 bytes for the low {@code width} bytes of {@code bits}. */
+  public static int indexOf(MemorySegment values, long at, int count, int width, long bits) {
+    return switch (width) {
+      case 4 -> indexOfInt(values, at, count, (int) bits);
+      case 8 -> indexOfLong(values, at, count, bits);
+      case 2 -> indexOfShort(values, at, count, (short) bits);
+      case 1 -> indexOfByte(values, at, count, (byte) bits);
+      default -> throw new IllegalArgumentException("cannot search values of " + width + " bytes");
+    };
+  }
+
+  public static int indexOfByte(MemorySegment values, long at, int count, byte key) {
+    for (int i = 0; i < count; i++) {
+      if (values.get(BYTE, at + i) == key) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  public static int indexOfShort(MemorySegment values, long at, int count, short key) {
+    for (int i = 0; i < count; i++) {
+      if (values.get(SHORT, at + 2L * i) == key) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  public static int indexOfInt(MemorySegment values, long at, int count, int key) {
+    for (int i = 0; i < count; i++) {
+      if (values.get(INT, at + 4L * i) == key) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  public static int indexOfLong(MemorySegment values, long at, int count, long key) {
+    for (int i = 0; i < count; i++) {
+      if (values.get(LONG, at + 8L * i) == key) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  public static int indexOfFloat(MemorySegment values, long at, int count, float key) {
+    if (!Float.isNaN(key)) {
+      return indexOfInt(values, at, count, Float.floatToRawIntBits(key));
+    }
+    for (int i = 0; i < count; i++) {
+      if (Float.isNaN(values.get(FLOAT, at + 4L * i))) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  public static int indexOfDouble(MemorySegment values, long at, int count, double key) {
+    if (!Double.isNaN(key)) {
+      return indexOfLong(values, at, count, Double.doubleToRawLongBits(key));
+    }
+    for (int i = 0; i < count; i++) {
+      if (Double.isNaN(values.get(DOUBLE, at + 8L * i))) {
+        return i;
+      }
+    }
+    return -1;
+  }
+}

@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.ashlar.core {
   requires static transitive org.jspecify;
+  requires static jdk.incubator.vector;
 
   exports dev.ashlar.array;
   exports dev.ashlar.blocked;

@@ -1,0 +1,56 @@
+package dev.ashlar.kernel;
+
+import static dev.ashlar.memory.Layouts.LONG;
+
+import dev.ashlar.array.Array;
+import dev.ashlar.array.EncodedArray;
+import dev.ashlar.memory.Bitmap;
+import dev.ashlar.memory.Buffer;
+import dev.ashlar.memory.MemoryPool;
+import java.lang.foreign.MemorySegment;
+import java.util.function.IntToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Makes bitmaps a word at a time. */
+final class Bits {
+  private Bits() {}
+
+  /**
+   * Returns a bitmap whose 64 bits from each multiple of 64 are what {@code wordAt} gives for it.
+   * Words are asked for in order, and bits past the end are dropped.
+   */
+  static Bitmap of(int length, MemoryPool pool, IntToLongFunction wordAt) {
+    try (Buffer buffer = pool.allocate(Bitmap.bytesFor(length))) {
+      MemorySegment words = buffer.segment();
+      for (int i = 0, count = (int) (words.byteSize() >>> 3); i < count; i++) {
+        words.setAtIndex(LONG, i, wordAt.applyAsLong(64 * i) & first(length - 64 * i));
+      }
+      return Bitmap.of(buffer, 0, length);
+    }
+  }
+
+  /** Returns a word with its lowest {@code count} bits set: at least one, and all from 64 on. */
+  static long first(int count) {
+    return -1L >>> Math.max(64 - count, 0);
+  }
+
+  /** Returns the 64 bits from {@code row} on of a validity that may be absent. */
+  static long word(@Nullable Bitmap validity, int row) {
+    return validity == null ? -1 : validity.word(row);
+  }
+
+  /** Returns the same bits with a lifetime of their own. */
+  static @Nullable Bitmap share(@Nullable Bitmap bits) {
+    return bits == null ? null : bits.slice(0, bits.length());
+  }
+
+  /** Returns the rows that are not null, wherever the layout keeps that fact; null for all. */
+  static @Nullable Bitmap validity(Array array, MemoryPool pool) {
+    if (!array.mayHaveNulls()) {
+      return null;
+    }
+    return array.validity() == null || array instanceof EncodedArray
+        ? of(array.length(), pool, array::validWord)
+        : share(array.validity());
+  }
+}

@@ -1,0 +1,160 @@
+package dev.ashlar.kernel;
+
+import static dev.ashlar.memory.Layouts.INT;
+import static dev.ashlar.memory.Layouts.LONG;
+
+import dev.ashlar.array.Chunks;
+import dev.ashlar.array.FixedWidthArray;
+import dev.ashlar.array.Gather;
+import dev.ashlar.array.InvalidDataException;
+import dev.ashlar.memory.Bitmap;
+import dev.ashlar.memory.Buffer;
+import dev.ashlar.memory.MemoryPool;
+import dev.ashlar.type.DataType.IntType;
+import dev.ashlar.type.Types;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads an array of row numbers a chunk at a time, checking each. A null one reads as some row in
+ * range, so that a gather needs no branch. The caller holds the array. Not thread-safe.
+ */
+final class Indices {
+  /** The chunk that {@link #read} was last asked for. */
+  final int[] rows;
+
+  private final FixedWidthArray array;
+  private final int limit;
+  private int loadedFrom = -1;
+
+  /** Reads {@code array} as rows of something that has {@code limit} of them. */
+  Indices(FixedWidthArray array, int limit) {
+    if (!(array.type() instanceof IntType)) {
+      throw new IllegalArgumentException("indices are integers, not " + array.type());
+    }
+    this.array = array;
+    this.limit = limit;
+    this.rows = new int[Math.min(array.length(), Chunks.SIZE)];
+  }
+
+  /** Copies row numbers into an int32 array, in which the negative ones are null. */
+  static FixedWidthArray copyOf(int[] rows, int from, int to, MemoryPool pool) {
+    Objects.checkFromToIndex(from, to, rows.length);
+    int count = to - from;
+    int signs = 0;
+    for (int i = from; i < to; i++) {
+      signs |= rows[i];
+    }
+    try (Buffer copy = pool.allocate(4L * count);
+        Bitmap validity =
+            signs >= 0
+                ? null
+                : Bits.of(
+                    count, pool, at -> notNegative(rows, from + at, Math.min(64, count - at)))) {
+      MemorySegment target = copy.segment();
+      for (int i = 0; i < count; i++) {
+        target.setAtIndex(INT, i, Math.max(rows[from + i], 0));
+      }
+      return FixedWidthArray.ofUnchecked(Types.INT32, count, validity, copy);
+    }
+  }
+
+  private static long notNegative(int[] rows, int from, int count) {
+    long word = 0;
+    for (int i = count - 1; i >= 0; i--) {
+      word = word << 1 | ~rows[from + i] >>> 31;
+    }
+    return word;
+  }
+
+  int length() {
+    return array.length();
+  }
+
+  /** Puts the chunk that starts at {@code from} in {@link #rows}, and returns its size. */
+  int read(int from) {
+    int count = Math.min(rows.length, array.length() - from);
+    if (from != loadedFrom) {
+      load(from, count);
+      if (anyOutside(count)) {
+        clearNulls(from, count);
+      }
+      loadedFrom = from;
+    }
+    return count;
+  }
+
+  /** Like {@link #read}, but a null index reads as -1, which is how builders take it. */
+  int readWithNulls(int from) {
+    int count = read(from);
+    if (array.mayHaveNulls()) {
+      setNulls(from, count, -1);
+      loadedFrom = -1;
+    }
+    return count;
+  }
+
+  /** Returns the validity of the rows taken from an array that has the given one. */
+  @Nullable Bitmap validity(@Nullable Bitmap source, MemoryPool pool) {
+    return source == null ? Bits.share(array.validity()) : gather(source, pool);
+  }
+
+  /** Returns the bits that the indices name, and zero for a null index. */
+  Bitmap gather(Bitmap source, MemoryPool pool) {
+    Bitmap own = array.validity();
+    return Bits.of(
+        length(),
+        pool,
+        row -> {
+          int at = row % Chunks.SIZE;
+          int count = Math.min(64, read(row - at) - at);
+          return Gather.bits(source, rows, at, count) & Bits.word(own, row);
+        });
+  }
+
+  private void load(int from, int count) {
+    if (array.type().byteWidth() < Long.BYTES) {
+      array.readInts(from, count, rows);
+      return;
+    }
+    MemorySegment wide = array.segment().asSlice(8L * from);
+    for (int i = 0; i < count; i++) {
+      long index = wide.getAtIndex(LONG, i);
+      rows[i] = index >>> 31 == 0 ? (int) index : -1;
+    }
+  }
+
+  private boolean anyOutside(int count) {
+    int last = limit - 1;
+    int signs = 0;
+    for (int i = 0; i < count; i++) {
+      signs |= rows[i] | (last - rows[i]);
+    }
+    return signs < 0;
+  }
+
+  /** A null may hide any number; every other index out of range is an error. */
+  private void clearNulls(int from, int count) {
+    setNulls(from, count, 0);
+    if (!anyOutside(count)) {
+      return;
+    }
+    for (int i = 0; i < count; i++) {
+      if ((rows[i] < 0 || rows[i] >= limit) && !array.isNull(from + i)) {
+        throw new InvalidDataException(
+            "row %d has index %s, but there are %d values"
+                .formatted(from + i, array.get(from + i), limit));
+      }
+    }
+  }
+
+  private void setNulls(int from, int count, int value) {
+    for (int base = 0; base < count; base += 64) {
+      long nulls = ~array.validWord(from + base) & Bits.first(count - base);
+      for (; nulls != 0; nulls &= nulls - 1) {
+        rows[base + Long.numberOfTrailingZeros(nulls)] = value;
+      }
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package dev.ashlar.kernel;
+
+import dev.ashlar.array.Array;
+import dev.ashlar.array.ArrayBuilder;
+import dev.ashlar.array.BooleanArray;
+import dev.ashlar.array.DictionaryArray;
+import dev.ashlar.array.FixedWidthArray;
+import dev.ashlar.array.Gather;
+import dev.ashlar.array.StructArray;
+import dev.ashlar.array.ViewArray;
+import dev.ashlar.memory.Bitmap;
+import dev.ashlar.memory.Buffer;
+import dev.ashlar.memory.MemoryPool;
+import dev.ashlar.memory.Owned;
+import dev.ashlar.memory.Resource.Hold;
+import dev.ashlar.type.DataType;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+
+/**
+ * Picks rows by number, in any order and any number of times. The result has the type of the
+ * values. Views share their bytes with the source and dictionaries their values; the rest is
+ * copied. Thread-safe; arguments are borrowed and results are owned.
+ */
+public final class Take {
+  private Take() {}
+
+  /**
+   * Returns the rows that {@code indices}, of any integer type, name. A null index gives a null.
+   *
+   * @throws InvalidDataException if an index is out of range
+   */
+  public static Array take(Array values, FixedWidthArray indices, MemoryPool pool) {
+    try (Hold _ = values.hold();
+        Hold _ = indices.hold()) {
+      return take(values, new Indices(indices, values.length()), pool);
+    }
+  }
+
+  /** Returns the given rows. A negative row gives a null. */
+  public static Array take(Array values, int[] rows, MemoryPool pool) {
+    return take(values, rows, 0, rows.length, pool);
+  }
+
+  /** Returns the rows that {@code rows[from]} up to {@code rows[to]} name, null for a negative. */
+  public static Array take(Array values, int[] rows, int from, int to, MemoryPool pool) {
+    try (FixedWidthArray indices = Indices.copyOf(rows, from, to, pool)) {
+      return take(values, indices, pool);
+    }
+  }
+
+  static Array take(Array values, Indices indices, MemoryPool pool) {
+    if (values.length() == 0) {
+      return copy(values, indices, values.type(), pool);
+    }
+    return switch (values) {
+      case FixedWidthArray fixed -> fixed(fixed, indices, pool);
+      case ViewArray views -> views(views, indices, pool);
+      case DictionaryArray dictionary -> {
+        try (FixedWidthArray keys = fixed(dictionary.keys(), indices, pool)) {
+          yield DictionaryArray.ofUnchecked(dictionary.type(), keys, dictionary.values());
+        }
+      }
+      case BooleanArray booleans -> {
+        try (Bitmap validity = indices.validity(booleans.validity(), pool);
+            Bitmap bits = indices.gather(booleans.values(), pool)) {
+          yield BooleanArray.of(validity, bits);
+        }
+      }
+      case StructArray struct -> {
+        try (Bitmap validity = indices.validity(struct.validity(), pool);
+            Owned<Array> children = each(struct.children(), indices, pool)) {
+          yield StructArray.of(struct.type(), indices.length(), validity, children);
+        }
+      }
+      default -> copy(values, indices, values.type(), pool);
+    };
+  }
+
+  private static Owned<Array> each(List<Array> columns, Indices indices, MemoryPool pool) {
+    return Owned.create(columns.size(), i -> take(columns.get(i), indices, pool));
+  }
+
+  private static FixedWidthArray fixed(FixedWidthArray values, Indices indices, MemoryPool pool) {
+    try (Buffer taken = gather(values.segment(), values.type().byteWidth(), indices, pool);
+        Bitmap validity = indices.validity(values.validity(), pool)) {
+      return FixedWidthArray.ofUnchecked(values.type(), indices.length(), validity, taken);
+    }
+  }
+
+  private static ViewArray views(ViewArray values, Indices indices, MemoryPool pool) {
+    try (Buffer taken = gather(values.views().segment(), ViewArray.VIEW_BYTES, indices, pool);
+        Bitmap validity = indices.validity(values.validity(), pool)) {
+      return ViewArray.ofUnchecked(values.type(), indices.length(), validity, taken, values.data());
+    }
+  }
+
+  private static Buffer gather(MemorySegment source, int width, Indices indices, MemoryPool pool) {
+    Buffer taken = pool.allocate((long) indices.length() * width);
+    try {
+      for (int from = 0, count; from < indices.length(); from += count) {
+        count = indices.read(from);
+        MemorySegment target = taken.segment().asSlice((long) from * width);
+        if (width == 16) {
+          Loops.BEST.gather16(source, indices.rows, count, target);
+        } else {
+          Gather.values(source, width, indices.rows, 0, count, target);
+        }
+      }
+      return taken;
+    } catch (RuntimeException e) {
+      taken.close();
+      throw e;
+    }
+  }
+
+  /** Takes through a builder, which knows every layout and may change the encoding. */
+  static Array copy(Array values, Indices indices, DataType type, MemoryPool pool) {
+    try (ArrayBuilder builder = ArrayBuilder.of(type, pool)) {
+      builder.reserve(indices.length());
+      for (int from = 0, count; from < indices.length(); from += count) {
+        count = indices.readWithNulls(from);
+        builder.appendRows(values, indices.rows, 0, count);
+      }
+      return builder.build();
+    }
+  }
+}

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds strings or binary values, with offsets or as views. */
 public final class BytesBuilder extends ArrayBuilder {
+  private static final int[] ZERO_LENGTHS = new int[Chunks.SIZE];
+
   private final BytesType type;
 
   /** Views are made at the end, over values gathered under large offsets. */
@@ -83,8 +85,8 @@ public final class BytesBuilder extends ArrayBuilder {
 
   @Override
   void addNulls(int count) {
-    for (int i = 0; i < count; i++) {
-      values.extend(0);
+    for (int left = count; left > 0; left -= Chunks.SIZE) {
+      values.extend(ZERO_LENGTHS, Math.min(left, Chunks.SIZE));
     }
   }
 

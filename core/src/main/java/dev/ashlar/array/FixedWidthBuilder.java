@@ -57,6 +57,34 @@ public final class FixedWidthBuilder extends ArrayBuilder {
     return this;
   }
 
+  /**
+   * Appends {@code count} values of at most 8 bytes from the bits that {@link
+   * FixedWidthArray#getLong} would return for them, trusting that they fit the type.
+   *
+   * @param isNull for each value, whether to append a null in its place
+   */
+  public FixedWidthBuilder appendUnchecked(long[] bits, boolean[] isNull, int count) {
+    if (Integer.bitCount(width) != 1 || width > Long.BYTES) {
+      throw new IllegalArgumentException(type + " is not stored as a long");
+    }
+    int before = length();
+    try {
+      MemorySegment target = values.extend(count);
+      for (int base = 0; base < count; base += 64) {
+        int size = Math.min(64, count - base);
+        long nulls = 0;
+        for (int i = 0; i < size; i++) {
+          nulls |= (isNull[base + i] ? 1L : 0L) << i;
+          FixedValues.store(target, width, base + i, isNull[base + i] ? 0 : bits[base + i]);
+        }
+        validity.appendWord(~nulls, size);
+      }
+      return this;
+    } catch (RuntimeException e) {
+      throw undo(before, e);
+    }
+  }
+
   @Override
   public void reserve(int count) {
     values.reserve(count);

@@ -76,7 +76,11 @@ public final class RowIndex implements AutoCloseable {
     try {
       for (int pending = start(work, count); pending > 0; ) {
         int matched = probe(work, pending, from, ids);
-        stored.appendRows(columns, work.newRows, 0, pending - matched);
+        if (pending - matched == count) {
+          stored.appendRange(columns, from, from + count);
+        } else if (pending > matched) {
+          stored.appendRows(columns, work.newRows, 0, pending - matched);
+        }
         pending = matched == 0 ? 0 : keepMismatches(work, columns, matched, from);
       }
     } catch (RuntimeException e) {

@@ -12,6 +12,11 @@ final class Account {
   private final AtomicLong used = new AtomicLong();
   private final AtomicLong peak = new AtomicLong();
 
+  /** Bytes that the listener and the parents have granted, and that nothing uses yet. */
+  private final AtomicLong advance = new AtomicLong();
+
+  private volatile long advanceTarget;
+
   Account(String name, long limit, @Nullable MemoryListener listener, @Nullable Account parent) {
     this.name = parent == null ? name : parent.name + "/" + name;
     this.limit = limit;
@@ -39,22 +44,12 @@ final class Account {
 
   void charge(long bytes) {
     add(bytes);
-    boolean granted = false;
     try {
-      if (listener != null && !listener.acquire(bytes)) {
-        throw new MemoryLimitException(
-            "memory limit reached: the listener of pool '%s' refused %d bytes"
-                .formatted(name, bytes));
-      }
-      granted = true;
-      if (parent != null) {
-        parent.charge(bytes);
+      if (!spendAdvance(bytes)) {
+        acquire(bytes);
       }
     } catch (Throwable refusal) {
       used.addAndGet(-bytes);
-      if (granted && listener != null) {
-        listener.release(bytes);
-      }
       throw refusal;
     }
     long now = used.get();
@@ -65,6 +60,57 @@ final class Account {
 
   void credit(long bytes) {
     used.addAndGet(-bytes);
+    if (advanceTarget == 0) {
+      release(bytes);
+    } else {
+      advance.addAndGet(bytes);
+      returnExcessAdvance();
+    }
+  }
+
+  void keepInAdvance(long bytes) {
+    advanceTarget = bytes;
+    long missing = bytes - advance.get();
+    if (missing > bytes / 2) {
+      acquire(missing);
+      advance.addAndGet(missing);
+    }
+    returnExcessAdvance();
+  }
+
+  private boolean spendAdvance(long bytes) {
+    return advance.get() >= bytes
+        && advance.getAndUpdate(held -> held >= bytes ? held - bytes : held) >= bytes;
+  }
+
+  private void returnExcessAdvance() {
+    long target = advanceTarget;
+    long excess = advance.getAndAccumulate(target, Math::min) - target;
+    if (excess > 0) {
+      release(excess);
+    }
+  }
+
+  /** The listener is asked first, since the room it makes may be what a parent lacks. */
+  private void acquire(long bytes) {
+    if (listener != null && !listener.acquire(bytes)) {
+      throw new MemoryLimitException(
+          "memory limit reached: the listener of pool '%s' refused %d bytes"
+              .formatted(name, bytes));
+    }
+    try {
+      if (parent != null) {
+        parent.charge(bytes);
+      }
+    } catch (Throwable refusal) {
+      if (listener != null) {
+        listener.release(bytes);
+      }
+      throw refusal;
+    }
+  }
+
+  private void release(long bytes) {
     if (parent != null) {
       parent.credit(bytes);
     }

@@ -1,7 +1,5 @@
 package dev.ashlar.memory;
 
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -42,17 +40,20 @@ public final class MemoryPool implements AutoCloseable {
   private final Allocator allocator;
   private final Set<MemoryPool> children = ConcurrentHashMap.newKeySet();
 
-  /** In debug mode, where each live buffer or reservation was made. */
-  private final @Nullable Map<Object, Throwable> sites;
+  /** In debug mode, where each live buffer or reservation of the whole tree was made. */
+  private final @Nullable Map<Object, Site> sites;
 
   private volatile boolean closed;
 
   private MemoryPool(
-      @Nullable MemoryPool parent, Account account, Allocator allocator, boolean debug) {
+      @Nullable MemoryPool parent,
+      Account account,
+      Allocator allocator,
+      @Nullable Map<Object, Site> sites) {
     this.parent = parent;
     this.account = account;
     this.allocator = allocator;
-    this.sites = debug ? new ConcurrentHashMap<>() : null;
+    this.sites = sites;
   }
 
   /** Creates a root pool with no limit. */
@@ -84,7 +85,7 @@ public final class MemoryPool implements AutoCloseable {
   public MemoryPool child(String name, long limit, @Nullable MemoryListener listener) {
     ensureOpen();
     Account books = new Account(name, checkLimit(limit), listener, account);
-    MemoryPool child = new MemoryPool(this, books, allocator, sites != null);
+    MemoryPool child = new MemoryPool(this, books, allocator, sites);
     children.add(child);
     return child;
   }
@@ -137,6 +138,19 @@ public final class MemoryPool implements AutoCloseable {
     return reservation;
   }
 
+  /**
+   * Obtains up to {@code bytes}, and at least half of that, from the listener and the parents ahead
+   * of need. Allocations that fit in the advance ask no one, and freed bytes refill it. An operator
+   * calls this between steps, so that a host's request to spill arrives when it can be met. Zero
+   * gives the advance back.
+   */
+  public void keepInAdvance(long bytes) {
+    if (checkLimit(bytes) > 0) {
+      ensureOpen();
+    }
+    account.keepInAdvance(bytes);
+  }
+
   /** Returns the names from the root down to this pool, joined by slashes. */
   public String name() {
     return account.name;
@@ -179,8 +193,7 @@ public final class MemoryPool implements AutoCloseable {
       return;
     }
     StringBuilder report = new StringBuilder();
-    List<Throwable> leakSites = new ArrayList<>();
-    shutDown(report, leakSites);
+    shutDown(report);
     if (parent != null) {
       parent.children.remove(this);
     } else {
@@ -188,21 +201,35 @@ public final class MemoryPool implements AutoCloseable {
     }
     if (!report.isEmpty()) {
       var failure = new IllegalStateException("memory leak: " + report);
-      leakSites.forEach(failure::addSuppressed);
+      if (sites != null) {
+        sites.values().stream()
+            .filter(site -> site.isWithin(this))
+            .forEach(site -> failure.addSuppressed(site.stack()));
+      }
       throw failure;
     }
   }
 
-  private void shutDown(StringBuilder report, List<Throwable> leakSites) {
+  /**
+   * Closes a child whose buffers are meant to outlive it, such as an operator's results. They stay
+   * charged to its parent, which reports them if they leak.
+   */
+  public void closeIntoParent() {
+    if (parent == null) {
+      throw new IllegalStateException("pool '" + name() + "' has no parent");
+    }
+    shutDown(new StringBuilder());
+    parent.children.remove(this);
+  }
+
+  private void shutDown(StringBuilder report) {
     closed = true;
+    account.keepInAdvance(0);
+    children.forEach(child -> child.shutDown(report));
     if (used() > 0) {
       report.append(report.isEmpty() ? "" : ", ");
       report.append("pool '%s' still holds %d bytes".formatted(name(), used()));
     }
-    if (sites != null) {
-      leakSites.addAll(sites.values());
-    }
-    children.forEach(child -> child.shutDown(report, leakSites));
   }
 
   @Override
@@ -236,7 +263,9 @@ public final class MemoryPool implements AutoCloseable {
 
   private void track(Object holder) {
     if (sites != null) {
-      sites.put(holder, new Throwable(holder + " of pool '" + name() + "' was allocated here"));
+      sites.put(
+          holder,
+          new Site(this, new Throwable(holder + " of pool '" + name() + "' was allocated here")));
     }
   }
 
@@ -257,6 +286,16 @@ public final class MemoryPool implements AutoCloseable {
       throw new IllegalArgumentException("a memory limit cannot be negative: " + limit);
     }
     return limit;
+  }
+
+  private record Site(MemoryPool pool, Throwable stack) {
+    boolean isWithin(MemoryPool ancestor) {
+      MemoryPool next = pool;
+      while (next != null && !next.equals(ancestor)) {
+        next = next.parent;
+      }
+      return next != null;
+    }
   }
 
   /** Settings of a root pool. Not thread-safe. */
@@ -310,7 +349,11 @@ public final class MemoryPool implements AutoCloseable {
     public MemoryPool build() {
       Pages pages = backend == Backend.MMAP && !debug ? new MappedPages() : new ArenaPages();
       Allocator allocator = new Allocator(pages, limit, /* recycling= */ !debug);
-      return new MemoryPool(null, new Account(name, limit, listener, null), allocator, debug);
+      return new MemoryPool(
+          null,
+          new Account(name, limit, listener, null),
+          allocator,
+          debug ? new ConcurrentHashMap<>() : null);
     }
   }
 }

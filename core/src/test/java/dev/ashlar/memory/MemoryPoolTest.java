@@ -75,6 +75,22 @@ class MemoryPoolTest {
   }
 
   @Test
+  void anAdvanceIsChargedUpFrontAndResultsOutliveTheirPool() {
+    try (MemoryPool root = MemoryPool.withLimit(4096)) {
+      MemoryPool operator = root.child("operator");
+      operator.keepInAdvance(4096);
+      assertThatThrownBy(() -> root.allocate(64)).isInstanceOf(MemoryLimitException.class);
+      operator.allocate(4096).close();
+      try (Buffer _ = operator.allocate(1024)) {
+        assertThat(root.used()).isEqualTo(4096);
+        operator.closeIntoParent();
+        assertThat(root.used()).isEqualTo(1024);
+      }
+      assertThat(root.used()).isZero();
+    }
+  }
+
+  @Test
   void sharedBytesCountOnceAndGoWithTheirLastUser() {
     try (MemoryPool pool = MemoryPool.unlimited()) {
       Buffer whole = pool.allocateZeroed(1024);

@@ -1,5 +1,8 @@
 package dev.ashlar.kernel;
 
+import static dev.ashlar.memory.Layouts.INT;
+import static dev.ashlar.memory.Layouts.LONG;
+
 import dev.ashlar.array.Gather;
 import java.lang.foreign.MemorySegment;
 
@@ -23,5 +26,73 @@ sealed class Loops permits VectorLoops {
   /** Writes the 16-byte values that {@code count} rows name to the start of {@code target}. */
   void gather16(MemorySegment source, int[] rows, int count, MemorySegment target) {
     Gather.values(source, 16, rows, 0, count, target);
+  }
+
+  /** As {@link Search#indexOfInt}. */
+  int indexOfInt(MemorySegment values, long at, int count, int key) {
+    for (int i = 0; i < count; i++) {
+      if (values.get(INT, at + 4L * i) == key) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  /** As {@link Search#indexOfLong}. */
+  int indexOfLong(MemorySegment values, long at, int count, long key) {
+    for (int i = 0; i < count; i++) {
+      if (values.get(LONG, at + 8L * i) == key) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  /** Returns a bit for each of 1 to 64 ints from byte {@code at}: set if it is {@code key}. */
+  long equalInts(MemorySegment values, long at, int count, int key) {
+    long bits = 0;
+    for (int i = 0; i < count; i++) {
+      bits |= isZero(values.get(INT, at + 4L * i) ^ key) << i;
+    }
+    return bits;
+  }
+
+  /** As {@link #equalInts}, for longs. */
+  long equalLongs(MemorySegment values, long at, int count, long key) {
+    long bits = 0;
+    for (int i = 0; i < count; i++) {
+      bits |= isZero(values.get(LONG, at + 8L * i) ^ key) << i;
+    }
+    return bits;
+  }
+
+  /** As {@link #equalInts}, for pairs of longs, of which the second counts only if {@code both}. */
+  long equalPairs(MemorySegment values, long at, int count, long first, long second, boolean both) {
+    long counted = both ? -1 : 0;
+    long bits = 0;
+    for (int i = 0; i < count; i++) {
+      long differs = (values.get(LONG, at + 16L * i + 8) ^ second) & counted;
+      bits |= isZero(differs | (values.get(LONG, at + 16L * i) ^ first)) << i;
+    }
+    return bits;
+  }
+
+  /**
+   * Returns a bit for each of 1 to 64 rows of 32-bit offsets: set if its size is from {@code min}
+   * to {@code max}, neither of which is negative.
+   */
+  long sizesWithin(MemorySegment offsets, int from, int count, int min, int max) {
+    long bits = 0;
+    int start = offsets.get(INT, 4L * from);
+    for (int i = 0; i < count; i++) {
+      int end = offsets.get(INT, 4L * from + 4L * i + 4);
+      bits |= (long) (~((end - start - min) | (max - (end - start))) >>> 31) << i;
+      start = end;
+    }
+    return bits;
+  }
+
+  private static long isZero(long word) {
+    return (~word & (word - 1)) >>> 63;
   }
 }

@@ -3,8 +3,6 @@ package dev.ashlar.kernel;
 import static dev.ashlar.memory.Layouts.BYTE;
 import static dev.ashlar.memory.Layouts.DOUBLE;
 import static dev.ashlar.memory.Layouts.FLOAT;
-import static dev.ashlar.memory.Layouts.INT;
-import static dev.ashlar.memory.Layouts.LONG;
 import static dev.ashlar.memory.Layouts.SHORT;
 
 import java.lang.foreign.MemorySegment;
@@ -50,21 +48,11 @@ public final class Search {
   }
 
   public static int indexOfInt(MemorySegment values, long at, int count, int key) {
-    for (int i = 0; i < count; i++) {
-      if (values.get(INT, at + 4L * i) == key) {
-        return i;
-      }
-    }
-    return -1;
+    return Loops.BEST.indexOfInt(values, at, count, key);
   }
 
   public static int indexOfLong(MemorySegment values, long at, int count, long key) {
-    for (int i = 0; i < count; i++) {
-      if (values.get(LONG, at + 8L * i) == key) {
-        return i;
-      }
-    }
-    return -1;
+    return Loops.BEST.indexOfLong(values, at, count, key);
   }
 
   public static int indexOfFloat(MemorySegment values, long at, int count, float key) {

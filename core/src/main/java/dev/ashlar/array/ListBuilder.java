@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Builds lists of any layout, and maps. Without boxing: append a row's values to {@link #elements},
  * then call {@link #endList}. A map's elements are a {@link StructBuilder} of key and value.
+ *
+ * <p>Built maps are {@linkplain MapArray#keysKnownUnique known to have unique keys} if each came
+ * from such an array, has at most one entry, or was given as a Java value and has no repeat.
  */
 public final class ListBuilder extends ArrayBuilder {
   /** A run of elements this long is copied as a range; shorter ones are gathered together. */
@@ -27,6 +30,12 @@ public final class ListBuilder extends ArrayBuilder {
   private final ArrayBuilder elements;
   private int[] lengths = NO_INTS;
   private int[] gathered = NO_INTS;
+
+  /** Whether a map came from where its keys may repeat, and checking would cost a large share. */
+  private boolean keysMayRepeat;
+
+  /** Whether a map was boxed, beside which the check of its keys is cheap. */
+  private boolean keysNeedCheck;
 
   public ListBuilder(Repeated type, MemoryPool pool) {
     super(type, pool);
@@ -45,7 +54,7 @@ public final class ListBuilder extends ArrayBuilder {
   public ListBuilder endList() {
     validity.append(true);
     try {
-      closeRow();
+      keysMayRepeat |= closeRow() > 1;
       return this;
     } catch (RuntimeException e) {
       validity.truncate(offsets.size());
@@ -58,7 +67,8 @@ public final class ListBuilder extends ArrayBuilder {
     offsets.reserve(count);
   }
 
-  private void closeRow() {
+  /** Returns the number of elements in the row. */
+  private int closeRow() {
     int start = (int) offsets.total();
     int count = elements.length() - start;
     if (type instanceof FixedListType fixed && count != fixed.size()) {
@@ -73,6 +83,7 @@ public final class ListBuilder extends ArrayBuilder {
       }
     }
     offsets.append(count);
+    return count;
   }
 
   private void requireNoOpenList() {
@@ -88,7 +99,7 @@ public final class ListBuilder extends ArrayBuilder {
     for (Object element : entries ? ((Map<?, ?>) value).entrySet() : (Collection<?>) value) {
       elements.append(element);
     }
-    closeRow();
+    keysNeedCheck |= closeRow() > 1;
   }
 
   @Override
@@ -108,6 +119,7 @@ public final class ListBuilder extends ArrayBuilder {
   void addRows(Array source, int[] rows, int from, int count) {
     requireNoOpenList();
     RepeatedArray lists = (RepeatedArray) source;
+    keysMayRepeat |= source instanceof MapArray maps && !maps.keysKnownUnique();
     lengths = atLeast(lengths, count);
     for (int i = 0; i < count; i++) {
       int row = rows[from + i];
@@ -150,7 +162,10 @@ public final class ListBuilder extends ArrayBuilder {
         Array child = elements.peek((int) offsets.offset(count))) {
       return switch (type) {
         case FixedListType fixed -> FixedListArray.of(fixed, count, bits, child);
-        case MapType map -> MapArray.ofUnchecked(map, count, bits, starts, (StructArray) child);
+        case MapType map -> {
+          MapArray maps = MapArray.ofUnchecked(map, count, bits, starts, (StructArray) child);
+          yield maps.withUniqueKeys(!keysMayRepeat && (!keysNeedCheck || UniqueKeys.in(maps)));
+        }
         case ListType list when !list.addressing().isView() ->
             ListArray.ofUnchecked(list, count, bits, starts, child);
         case ListType list -> {
@@ -170,6 +185,10 @@ public final class ListBuilder extends ArrayBuilder {
   void forget(int count) {
     elements.drop((int) offsets.offset(count));
     offsets.drop(count);
+    if (offsets.size() == 0) {
+      keysMayRepeat = false;
+      keysNeedCheck = false;
+    }
   }
 
   @Override

@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Maps: lists of entries, each a key that is not null and a value. Keys may repeat. */
 public final class MapArray extends ListArray {
+  /** Null until known. Threads that race to set it agree. */
+  private @Nullable Boolean uniqueKeys;
+
   private MapArray(
       MapType type, int length, @Nullable Bitmap validity, Buffer offsets, Array entries) {
     super(type, length, validity, offsets, entries);
@@ -43,6 +46,36 @@ public final class MapArray extends ListArray {
     return ((StructArray) elements()).child(1);
   }
 
+  /**
+   * Checks that no map has two keys that are equal as {@linkplain RowEquality#GROUPING group keys}.
+   * The answer is kept, unless the memory {@linkplain #isWrapped is wrapped}, and a yes makes
+   * lookups in this array and its later slices faster.
+   */
+  public boolean checkUniqueKeys() {
+    try (Hold _ = hold()) {
+      Boolean known = uniqueKeys;
+      if (known != null) {
+        return known;
+      }
+      boolean unique = UniqueKeys.in(this);
+      if (!isWrapped()) {
+        uniqueKeys = unique;
+      }
+      return unique;
+    }
+  }
+
+  /** Whether {@link #checkUniqueKeys} is known to hold, from a check or from a builder. */
+  public boolean keysKnownUnique() {
+    return Boolean.TRUE.equals(uniqueKeys);
+  }
+
+  /** Records what the maker of this array knows, if it is that the keys are unique. */
+  MapArray withUniqueKeys(boolean known) {
+    uniqueKeys = known ? Boolean.TRUE : null;
+    return this;
+  }
+
   @Override
   Object value(int row) {
     List<Map.Entry<@Nullable Object, @Nullable Object>> entries = new ArrayList<>();
@@ -71,7 +104,7 @@ public final class MapArray extends ListArray {
   @Override
   Array slice(int from, int count, @Nullable Bitmap bits) {
     try (Buffer part = Offsets.slice(offsetBuffer, offsetWidth, from, count)) {
-      return new MapArray(type(), count, bits, part, elements);
+      return new MapArray(type(), count, bits, part, elements).withUniqueKeys(keysKnownUnique());
     }
   }
 }

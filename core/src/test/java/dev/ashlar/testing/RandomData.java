@@ -176,7 +176,8 @@ public final class RandomData {
     return bytes;
   }
 
-  private DataType keyType(int depth) {
+  /** Returns any type that a map's keys can have. */
+  public DataType keyType(int depth) {
     DataType type = type(depth);
     DataType decoded = Types.decoded(type);
     return decoded instanceof NullType || decoded instanceof UnionType ? Types.STRING : type;

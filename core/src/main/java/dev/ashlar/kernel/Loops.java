@@ -1,5 +1,6 @@
 package dev.ashlar.kernel;
 
+import static dev.ashlar.memory.Layouts.DOUBLE;
 import static dev.ashlar.memory.Layouts.INT;
 import static dev.ashlar.memory.Layouts.LONG;
 
@@ -12,6 +13,7 @@ import java.lang.foreign.MemorySegment;
  */
 sealed class Loops permits VectorLoops {
   /** What kernels call. {@code -Dashlar.vector=false} makes it the plain form. */
+  @SuppressWarnings("ClassInitializationDeadlock") // Nothing else names the subclass.
   static final Loops BEST = canUseVectors() ? new VectorLoops() : new Loops();
 
   private static boolean canUseVectors() {
@@ -92,7 +94,50 @@ sealed class Loops permits VectorLoops {
     return bits;
   }
 
-  private static long isZero(long word) {
+  /** Returns a bit for each of 64 pairs of ints: whether the left is equal, or else less. */
+  long compareInts(
+      MemorySegment left, long leftAt, MemorySegment right, long rightAt, boolean equality) {
+    long word = 0;
+    for (int i = 63; i >= 0; i--) {
+      long a = left.get(INT, leftAt + 4L * i);
+      long b = right.get(INT, rightAt + 4L * i);
+      word = 2 * word + (equality ? isZero(a ^ b) : (a - b) >>> 63);
+    }
+    return word;
+  }
+
+  /** Like {@link #compareInts}. */
+  long compareLongs(
+      MemorySegment left, long leftAt, MemorySegment right, long rightAt, boolean equality) {
+    long word = 0;
+    for (int i = 63; i >= 0; i--) {
+      long a = left.get(LONG, leftAt + 8L * i);
+      long b = right.get(LONG, rightAt + 8L * i);
+      word = 2 * word + (equality ? isZero(a ^ b) : isLess(a, b));
+    }
+    return word;
+  }
+
+  /** Like {@link #compareInts}, in the order of {@link RowOrder}. */
+  long compareDoubles(
+      MemorySegment left, long leftAt, MemorySegment right, long rightAt, boolean equality) {
+    long word = 0;
+    for (int i = 63; i >= 0; i--) {
+      long a = RowOrder.key(left.get(DOUBLE, leftAt + 8L * i));
+      long b = RowOrder.key(right.get(DOUBLE, rightAt + 8L * i));
+      word = 2 * word + (equality ? isZero(a ^ b) : isLess(a, b));
+    }
+    return word;
+  }
+
+  // These give one or zero. A conditional would become a branch after skewed data.
+
+  static long isZero(long word) {
     return (~word & (word - 1)) >>> 63;
+  }
+
+  static long isLess(long a, long b) {
+    long difference = a - b;
+    return (difference ^ ((a ^ b) & (difference ^ a))) >>> 63;
   }
 }

@@ -68,6 +68,14 @@ public final class RowOrder {
     return bits ^ (bits >> 63 >>> 1);
   }
 
+  /** Whether a type is stored and ordered as one signed integer of {@code width} bytes. */
+  static boolean isSignedInteger(FixedWidth type, int width) {
+    return type.byteWidth() == width
+        && (type instanceof IntType integer
+            ? integer.signed()
+            : !(type instanceof FloatType || type instanceof FixedBinaryType));
+  }
+
   /** Returns how many {@link #key(FixedWidthArray, int, int) keys} a value of this type has. */
   static int keyCount(FixedWidth type) {
     return Math.max(Math.ceilDiv(type.byteWidth(), Long.BYTES), 1);

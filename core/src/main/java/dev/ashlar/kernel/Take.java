@@ -2,6 +2,7 @@ package dev.ashlar.kernel;
 
 import dev.ashlar.array.Array;
 import dev.ashlar.array.ArrayBuilder;
+import dev.ashlar.array.Batch;
 import dev.ashlar.array.BooleanArray;
 import dev.ashlar.array.DictionaryArray;
 import dev.ashlar.array.FixedWidthArray;
@@ -14,6 +15,8 @@ import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.memory.Owned;
 import dev.ashlar.memory.Resource.Hold;
 import dev.ashlar.type.DataType;
+import dev.ashlar.type.Field;
+import dev.ashlar.type.Schema;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 
@@ -47,6 +50,38 @@ public final class Take {
     try (FixedWidthArray indices = Indices.copyOf(rows, from, to, pool)) {
       return take(values, indices, pool);
     }
+  }
+
+  /** Returns the rows of a batch that {@code indices} name. A null index gives a row of nulls. */
+  public static Batch take(Batch batch, FixedWidthArray indices, MemoryPool pool) {
+    try (Hold _ = batch.hold();
+        Hold _ = indices.hold()) {
+      Indices rows = new Indices(indices, batch.rowCount());
+      Schema schema = indices.nullCount() == 0 ? batch.schema() : nullable(batch.schema());
+      return Batches.of(schema, rows.length(), i -> take(batch.column(i), rows, pool));
+    }
+  }
+
+  /**
+   * Returns rows of several arrays of one type, without joining those first: row {@code i} of the
+   * result is row {@code rows[i]} of array {@code arrays[i]}, or null if that row is negative.
+   * Dictionaries and limits are as {@link Concat} has them.
+   */
+  public static Array take(
+      List<? extends Array> values, int[] arrays, int[] rows, MemoryPool pool) {
+    if (arrays.length != rows.length) {
+      throw new IllegalArgumentException(
+          arrays.length + " array numbers for " + rows.length + " rows");
+    }
+    Concat.commonType(values);
+    try (Owned<Hold> _ = Concat.holdAll(values);
+        Interleaving plan = new Interleaving(values.size(), arrays, rows, rows.length, pool)) {
+      return plan.take(values);
+    }
+  }
+
+  private static Schema nullable(Schema schema) {
+    return Batches.mapFields(schema, f -> new Field(f.name(), f.type(), true, f.metadata()));
   }
 
   static Array take(Array values, Indices indices, MemoryPool pool) {
@@ -88,7 +123,7 @@ public final class Take {
     }
   }
 
-  private static ViewArray views(ViewArray values, Indices indices, MemoryPool pool) {
+  static ViewArray views(ViewArray values, Indices indices, MemoryPool pool) {
     try (Buffer taken = gather(values.views().segment(), ViewArray.VIEW_BYTES, indices, pool);
         Bitmap validity = indices.validity(values.validity(), pool)) {
       return ViewArray.ofUnchecked(values.type(), indices.length(), validity, taken, values.data());

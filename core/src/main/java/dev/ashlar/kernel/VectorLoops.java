@@ -1,9 +1,11 @@
 package dev.ashlar.kernel;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static jdk.incubator.vector.VectorOperators.NE;
 
 import java.lang.foreign.MemorySegment;
 import jdk.incubator.vector.ByteVector;
+import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.IntVector;
 import jdk.incubator.vector.LongVector;
 import jdk.incubator.vector.VectorOperators;
@@ -13,6 +15,7 @@ import jdk.incubator.vector.VectorSpecies;
 final class VectorLoops extends Loops {
   private static final VectorSpecies<Integer> INTS = IntVector.SPECIES_PREFERRED;
   private static final VectorSpecies<Long> LONGS = LongVector.SPECIES_PREFERRED;
+  private static final VectorSpecies<Double> DOUBLES = DoubleVector.SPECIES_PREFERRED;
 
   /** All ones in the lanes that hold the second of a pair. */
   private static final LongVector ODD_LANES = LongVector.zero(LONGS).addIndex(1).and(1).neg();
@@ -122,5 +125,48 @@ final class VectorLoops extends Loops {
 
   private static LongVector longs(MemorySegment values, long at) {
     return LongVector.fromMemorySegment(LONGS, values, at, LITTLE_ENDIAN);
+  }
+
+  @Override
+  long compareInts(
+      MemorySegment left, long leftAt, MemorySegment right, long rightAt, boolean equality) {
+    long word = 0;
+    for (int i = 0; i < 64; i += INTS.length()) {
+      IntVector a = IntVector.fromMemorySegment(INTS, left, leftAt + 4L * i, LITTLE_ENDIAN);
+      IntVector b = IntVector.fromMemorySegment(INTS, right, rightAt + 4L * i, LITTLE_ENDIAN);
+      word |= (equality ? a.eq(b).toLong() : a.lt(b).toLong()) << i;
+    }
+    return word;
+  }
+
+  @Override
+  long compareLongs(
+      MemorySegment left, long leftAt, MemorySegment right, long rightAt, boolean equality) {
+    long word = 0;
+    for (int i = 0; i < 64; i += LONGS.length()) {
+      LongVector a = LongVector.fromMemorySegment(LONGS, left, leftAt + 8L * i, LITTLE_ENDIAN);
+      LongVector b = LongVector.fromMemorySegment(LONGS, right, rightAt + 8L * i, LITTLE_ENDIAN);
+      word |= (equality ? a.eq(b).toLong() : a.lt(b).toLong()) << i;
+    }
+    return word;
+  }
+
+  @Override
+  long compareDoubles(
+      MemorySegment left, long leftAt, MemorySegment right, long rightAt, boolean equality) {
+    long word = 0;
+    for (int i = 0; i < 64; i += DOUBLES.length()) {
+      DoubleVector a =
+          DoubleVector.fromMemorySegment(DOUBLES, left, leftAt + 8L * i, LITTLE_ENDIAN);
+      DoubleVector b =
+          DoubleVector.fromMemorySegment(DOUBLES, right, rightAt + 8L * i, LITTLE_ENDIAN);
+      // Only NaN is unequal to itself.
+      long bits =
+          equality
+              ? a.eq(b).or(a.compare(NE, a).and(b.compare(NE, b))).toLong()
+              : a.lt(b).or(a.eq(a).and(b.compare(NE, b))).toLong();
+      word |= bits << i;
+    }
+    return word;
   }
 }

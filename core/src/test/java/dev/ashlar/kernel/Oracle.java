@@ -2,6 +2,7 @@ package dev.ashlar.kernel;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ashlar.array.Array;
 import dev.ashlar.array.Interval;
@@ -23,6 +24,12 @@ final class Oracle {
     array.validate();
     assertThat(array.type()).isEqualTo(type);
     assertThat(Values.of(array)).isEqualTo(Values.comparable(values));
+  }
+
+  static void assertRefused(String cause, Runnable call) {
+    assertThatThrownBy(call::run)
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContaining(cause);
   }
 
   static List<Object> list(Object... values) {

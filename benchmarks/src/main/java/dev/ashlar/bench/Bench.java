@@ -1,5 +1,6 @@
 package dev.ashlar.bench;
 
+import dev.ashlar.bench.maps.MapsSuite;
 import dev.ashlar.bench.memory.MemorySuite;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,6 +14,7 @@ public final class Bench {
 
   private static Map<String, Suite> suites() {
     Map<String, Suite> suites = new TreeMap<>();
+    suites.put("maps", new MapsSuite());
     suites.put("memory", new MemorySuite());
     return suites;
   }

@@ -39,26 +39,29 @@ public final class Race {
   }
 
   public Race add(String name, Callable<Object> answer, Job job) {
-    return add(
-        name,
-        new Contender() {
-          @Override
-          public Object answer() throws Exception {
-            return answer.call();
-          }
+    return add(name, contender(answer, job));
+  }
 
-          @Override
-          public long time(int times) throws Exception {
-            long total = 0;
-            long start = System.nanoTime();
-            for (int i = 0; i < times; i++) {
-              total += job.run();
-            }
-            long nanos = System.nanoTime() - start;
-            sink = total;
-            return nanos;
-          }
-        });
+  /** Returns a contender that times {@code job} in this JVM. */
+  public static Contender contender(Callable<Object> answer, Job job) {
+    return new Contender() {
+      @Override
+      public Object answer() throws Exception {
+        return answer.call();
+      }
+
+      @Override
+      public long time(int times) throws Exception {
+        long total = 0;
+        long start = System.nanoTime();
+        for (int i = 0; i < times; i++) {
+          total += job.run();
+        }
+        long nanos = System.nanoTime() - start;
+        sink = total;
+        return nanos;
+      }
+    };
   }
 
   /**

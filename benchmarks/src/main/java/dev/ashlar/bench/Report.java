@@ -97,13 +97,16 @@ public final class Report {
     }
 
     private static double lead(Map<String, Double> costs, Predicate<String> peers) {
-      double best =
-          costs.entrySet().stream()
-              .filter(entry -> !entry.getKey().startsWith(OURS) && peers.test(entry.getKey()))
-              .mapToDouble(Map.Entry::getValue)
-              .min()
-              .orElse(Double.NaN);
-      return best / costs.getOrDefault(OURS, Double.NaN);
+      return best(costs, peers) / costs.getOrDefault(OURS, Double.NaN);
+    }
+
+    /** Returns the least cost among the chosen peers, or NaN if none has one. */
+    public static double best(Map<String, Double> costs, Predicate<String> peers) {
+      return costs.entrySet().stream()
+          .filter(entry -> !entry.getKey().startsWith(OURS) && peers.test(entry.getKey()))
+          .mapToDouble(Map.Entry::getValue)
+          .min()
+          .orElse(Double.NaN);
     }
 
     private static String ratio(double value) {

@@ -9,7 +9,6 @@ import dev.ashlar.memory.Bytes;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.memory.Resource;
 import dev.ashlar.type.DataType.BytesType;
-import dev.ashlar.type.Types;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -27,9 +26,6 @@ import org.jspecify.annotations.Nullable;
 public final class ViewArray extends BytesArray {
   public static final int VIEW_BYTES = 16;
   public static final int MAX_INLINE = 12;
-
-  /** A view's offset is a signed 32-bit number, so a larger payload is seen through windows. */
-  private static final int WINDOW_SHIFT = 31;
 
   private final Buffer viewBuffer;
   private final List<Buffer> dataBuffers;
@@ -63,32 +59,11 @@ public final class ViewArray extends BytesArray {
 
   /** Returns views of the same values that share the source's bytes. */
   public static ViewArray over(OffsetBytesArray source, MemoryPool pool) {
-    int length = source.length;
-    List<Buffer> windows = new ArrayList<>();
     try (Hold _ = source.hold();
-        Buffer views = pool.allocate((long) length * VIEW_BYTES)) {
-      MemorySegment target = views.segment();
-      long base = source.offset(0);
-      long end = source.offset(length);
-      // A window ends where the first value that starts beyond its reach does.
-      long windowStart = base;
-      boolean outOfLine = false;
-      for (int row = 0; row < length; row++) {
-        long start = source.position(row);
-        if ((start - windowStart) >>> WINDOW_SHIFT != 0) {
-          windows.add(source.data().slice(windowStart, start - windowStart));
-          windowStart = start;
-        }
-        int size = source.size(row);
-        outOfLine |= size > MAX_INLINE;
-        writeView(
-            target, row, source.data, start, size, windows.size(), (int) (start - windowStart));
-      }
-      windows.add(source.data().slice(windowStart, end - windowStart));
-      BytesType type = source.type().utf8() ? Types.STRING_VIEW : Types.BINARY_VIEW;
-      return new ViewArray(type, length, source.validity, views, outOfLine ? windows : List.of());
-    } finally {
-      windows.forEach(Buffer::close);
+        ViewWriter writer = new ViewWriter(source);
+        Buffer views = pool.allocate((long) source.length * VIEW_BYTES)) {
+      writer.writeAll(views.segment());
+      return writer.assemble(source.length, source.validity, views);
     }
   }
 

@@ -29,6 +29,19 @@ final class Bits {
     }
   }
 
+  /** Decides which of 64 rows stay valid. */
+  interface Narrowing {
+    /** Returns those bits of {@code valid}, the validity from row {@code from} on, that stay. */
+    long keep(int from, long valid);
+  }
+
+  /** Returns an array's validity with more rows made null, or null if all rows are valid. */
+  static @Nullable Bitmap narrow(Array array, MemoryPool pool, Narrowing narrowing) {
+    try (Bitmap bits = of(array.length(), pool, row -> narrowing.keep(row, array.validWord(row)))) {
+      return bits.count() == bits.length() ? null : share(bits);
+    }
+  }
+
   /** Returns a word with its lowest {@code count} bits set: at least one, and all from 64 on. */
   static long first(int count) {
     return -1L >>> Math.max(64 - count, 0);

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Joins arrays end to end. Views share their bytes with the sources, and list each data buffer that
  * they use once. Dictionary arrays keep a dictionary that they all share; otherwise the result has
- * a new one, of the distinct values in order of first use. Thread-safe; arguments are borrowed and
+ * a new one, of the distinct values in no set order. Thread-safe; arguments are borrowed and
  * results are owned.
  */
 public final class Concat {

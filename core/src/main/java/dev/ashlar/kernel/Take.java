@@ -14,7 +14,6 @@ import dev.ashlar.memory.Buffer;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.memory.Owned;
 import dev.ashlar.memory.Resource.Hold;
-import dev.ashlar.type.DataType;
 import dev.ashlar.type.Field;
 import dev.ashlar.type.Schema;
 import java.lang.foreign.MemorySegment;
@@ -86,7 +85,7 @@ public final class Take {
 
   static Array take(Array values, Indices indices, MemoryPool pool) {
     if (values.length() == 0) {
-      return copy(values, indices, values.type(), pool);
+      return copy(values, indices, pool);
     }
     return switch (values) {
       case FixedWidthArray fixed -> fixed(fixed, indices, pool);
@@ -108,7 +107,7 @@ public final class Take {
           yield StructArray.of(struct.type(), indices.length(), validity, children);
         }
       }
-      default -> copy(values, indices, values.type(), pool);
+      default -> copy(values, indices, pool);
     };
   }
 
@@ -123,7 +122,7 @@ public final class Take {
     }
   }
 
-  static ViewArray views(ViewArray values, Indices indices, MemoryPool pool) {
+  private static ViewArray views(ViewArray values, Indices indices, MemoryPool pool) {
     try (Buffer taken = gather(values.views().segment(), ViewArray.VIEW_BYTES, indices, pool);
         Bitmap validity = indices.validity(values.validity(), pool)) {
       return ViewArray.ofUnchecked(values.type(), indices.length(), validity, taken, values.data());
@@ -149,9 +148,9 @@ public final class Take {
     }
   }
 
-  /** Takes through a builder, which knows every layout and may change the encoding. */
-  static Array copy(Array values, Indices indices, DataType type, MemoryPool pool) {
-    try (ArrayBuilder builder = ArrayBuilder.of(type, pool)) {
+  /** Takes through a builder, which knows every layout. */
+  private static Array copy(Array values, Indices indices, MemoryPool pool) {
+    try (ArrayBuilder builder = ArrayBuilder.of(values.type(), pool)) {
       builder.reserve(indices.length());
       for (int from = 0, count; from < indices.length(); from += count) {
         count = indices.readWithNulls(from);

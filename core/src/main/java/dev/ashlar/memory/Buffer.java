@@ -3,6 +3,7 @@ package dev.ashlar.memory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.util.List;
 
 /**
  * A run of bytes with a lifetime: from a {@link MemoryPool}, or someone else's memory. Thread-safe,
@@ -65,6 +66,11 @@ public sealed class Buffer extends Resource
   /** Returns the size of the allocation that this buffer keeps alive. */
   public final long retainedSize() {
     return whole().allocatedSize();
+  }
+
+  /** Returns the size of the allocations that the buffers keep alive, counting each once. */
+  public static long retainedSizeOf(List<Buffer> buffers) {
+    return buffers.stream().map(Buffer::whole).distinct().mapToLong(Buffer::allocatedSize).sum();
   }
 
   long allocatedSize() {

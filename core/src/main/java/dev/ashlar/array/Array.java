@@ -215,7 +215,13 @@ public abstract sealed class Array extends Resource
     }
   }
 
-  /** Checks this level alone. */
+  /** Checks this level alone, for a reader that has checked the children and the dictionary. */
+  public final void validateTopLevel() {
+    try (Hold _ = hold()) {
+      checkContents();
+    }
+  }
+
   void checkContents() {}
 
   /** Whether the other array has the same type and values. NaN equals NaN; -0.0 is not 0.0. */

@@ -1,0 +1,57 @@
+package dev.ashlar.format.ipc;
+
+import dev.ashlar.memory.Buffer;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+
+/** Bytes in memory or in a mapped file, which batches share without a copy. */
+final class MemorySource implements Source {
+  private final Buffer bytes;
+
+  /** Takes over {@code bytes}. */
+  MemorySource(Buffer bytes) {
+    this.bytes = bytes;
+  }
+
+  /** Maps a file until the source and every batch from it are closed. */
+  @SuppressWarnings("MustBeClosedChecker") // The buffer closes the arena.
+  static MemorySource map(Path path) throws IOException {
+    Arena arena = Arena.ofShared();
+    try (FileChannel file = FileChannel.open(path)) {
+      MemorySegment mapped = file.map(FileChannel.MapMode.READ_ONLY, 0, file.size(), arena);
+      return new MemorySource(Buffer.adopt(mapped, arena::close));
+    } catch (IOException | RuntimeException e) {
+      arena.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public long size() {
+    return bytes.size();
+  }
+
+  @Override
+  public void read(long position, ByteBuffer target) {
+    int count = Math.clamp(size() - position, 0, target.remaining());
+    if (count > 0) {
+      MemorySegment.copy(bytes.segment(), position, MemorySegment.ofBuffer(target), 0, count);
+      target.position(target.position() + count);
+    }
+  }
+
+  @Override
+  public Buffer read(long position, long size) {
+    reach(position + size);
+    return bytes.slice(position, size);
+  }
+
+  @Override
+  public void close() {
+    bytes.close();
+  }
+}

@@ -14,59 +14,63 @@ import java.util.List;
 
 /**
  * Matches strings and binary keys in two steps: their sizes or views rule most out in bulk, and the
- * rest are read. There are two subclasses, which the compiler can still inline in the loops here.
+ * bytes of the rest are read. Each layout has its own loop to confirm keys, because a shared one
+ * took half as long again.
  */
 abstract sealed class BytesKeys extends KeyMatcher {
+  /** The wanted key: its size, and where it starts in its segment. */
   int size;
 
-  /** Where the wanted bytes are. */
-  MemorySegment source = MemorySegment.NULL;
+  private MemorySegment source = MemorySegment.NULL;
+  private long start;
 
-  long start;
+  /** Its first and its last eight bytes, which are all of most keys. A short key fills part. */
+  long first;
 
-  /** The wanted key's last eight bytes, or all if it is shorter: keys often begin alike. */
-  private long ending;
+  long last;
+  private int lastAt;
+  private long filled;
 
   @Override
   void load(Array wanted, int row) {
     BytesArray bytes = (BytesArray) wanted;
-    size = bytes.size(row);
-    source = bytes.segment(row);
-    start = bytes.position(row);
-    ending = ending(source, start);
+    load(bytes.segment(row), bytes.position(row), bytes.size(row));
   }
 
-  /** Returns a mask that has at least the matches among {@code count} keys, and any bits after. */
+  final void load(MemorySegment bytes, long at, int size) {
+    this.size = size;
+    source = bytes;
+    start = at;
+    int part = Math.min(size, Long.BYTES);
+    lastAt = size - part;
+    filled = ~(-1L << (4 * part) << (4 * part));
+    first = Bytes.word(bytes, at, part);
+    last = Bytes.word(bytes, at + lastAt, part);
+  }
+
+  /** Returns a mask that has at least the matches among 1 to 64 keys. */
   abstract long candidates(int from, int count);
 
-  abstract boolean matches(int entry);
+  /** Whether the {@link #candidates} are all matches. Otherwise {@link #matches} decides. */
+  abstract boolean candidatesMatch();
 
-  /** Whether the wanted key is what starts at {@code at}, given that the sizes agree. */
+  abstract boolean matches(long entry);
+
+  /** Whether the wanted key starts at {@code at}, given that the sizes agree. */
   final boolean isAt(MemorySegment bytes, long at) {
-    return ending(bytes, at) == ending
-        && (size <= Long.BYTES || Bytes.equal(bytes, at, source, start, size - Long.BYTES));
-  }
-
-  private long ending(MemorySegment bytes, long at) {
-    return size >= Long.BYTES
-        ? bytes.get(LONG, at + size - Long.BYTES)
-        : Bytes.word(bytes, at, size);
-  }
-
-  @Override
-  final long confirm(int[] entries, int offset, long mask) {
-    for (long rest = mask; rest != 0; rest &= rest - 1) {
-      int i = Long.numberOfTrailingZeros(rest);
-      if (!matches(entries[i] + offset)) {
-        mask ^= 1L << i;
-      }
+    if (at + lastAt > bytes.byteSize() - Long.BYTES) {
+      return Bytes.equal(bytes, at, source, start, size);
     }
-    return mask;
+    // The end goes first, because keys often begin alike.
+    return (bytes.get(LONG, at + lastAt) & filled) == last
+        && (bytes.get(LONG, at) & filled) == first
+        && (lastAt <= Long.BYTES || Bytes.equal(bytes, at, source, start, lastAt));
   }
 
   @Override
-  long narrow(int from, int count, long mask) {
-    return super.narrow(from, count, mask & candidates(from, count));
+  final long narrow(int from, int count, long mask) {
+    mask &= candidates(from, count);
+    return candidatesMatch() ? mask : super.narrow(from, count, mask);
   }
 
   @Override
@@ -78,9 +82,9 @@ abstract sealed class BytesKeys extends KeyMatcher {
   final int indexOf(int from, int to) {
     for (int count; from < to; from += count) {
       count = Math.min(STRIDE, to - from);
-      for (long rest = candidates(from, count) & Bits.first(count); rest != 0; rest &= rest - 1) {
+      for (long rest = candidates(from, count); rest != 0; rest &= rest - 1) {
         int entry = from + Long.numberOfTrailingZeros(rest);
-        if (matches(entry)) {
+        if (candidatesMatch() || matches(entry)) {
           return entry;
         }
       }
@@ -96,23 +100,52 @@ abstract sealed class BytesKeys extends KeyMatcher {
     Offsets(OffsetBytesArray keys) {
       offsets = keys.offsets().segment();
       data = keys.data().segment();
-      large = keys.type().addressing() == Addressing.LARGE_OFFSETS;
+      large = isLarge(keys);
+    }
+
+    private static boolean isLarge(OffsetBytesArray array) {
+      return array.type().addressing() == Addressing.LARGE_OFFSETS;
+    }
+
+    @Override
+    void load(Array wanted, int row) {
+      if (wanted instanceof OffsetBytesArray plain && !isLarge(plain)) {
+        long both = plain.offsets().segment().get(LONG, 4L * row);
+        load(plain.data().segment(), both & 0xFFFF_FFFFL, (int) ((both >>> 32) - both));
+      } else {
+        super.load(wanted, row);
+      }
     }
 
     @Override
     long candidates(int from, int count) {
-      return large ? -1 : Loops.BEST.sizesWithin(offsets, from, count, size, size);
+      return large ? Bits.first(count) : Loops.BEST.sizesWithin(offsets, from, count, size, size);
     }
 
     @Override
-    boolean matches(int entry) {
-      if (large) {
-        long at = offsets.get(LONG, 8L * entry);
-        return offsets.get(LONG, 8L * entry + 8) - at == size && isAt(data, at);
+    boolean candidatesMatch() {
+      return false;
+    }
+
+    @Override
+    long confirm(int[] entries, int offset, long mask) {
+      long kept = 0;
+      for (; mask != 0; mask &= mask - 1) {
+        int i = Long.numberOfTrailingZeros(mask);
+        if (matches(entries[i] + offset)) {
+          kept |= 1L << i;
+        }
       }
-      long both = offsets.get(LONG, 4L * entry);
-      long at = both & 0xFFFF_FFFFL;
-      return (both >>> 32) - at == size && isAt(data, at);
+      return kept;
+    }
+
+    @Override
+    boolean matches(long entry) {
+      // One load has both ends of a key, unless the offsets are large.
+      long word = offsets.get(LONG, (large ? 8 : 4) * entry);
+      long at = large ? word : word & 0xFFFF_FFFFL;
+      long end = large ? offsets.get(LONG, 8 * entry + 8) : word >>> 32;
+      return end - at == size && isAt(data, at);
     }
   }
 
@@ -120,56 +153,85 @@ abstract sealed class BytesKeys extends KeyMatcher {
     private final MemorySegment views;
     private final List<Buffer> data;
 
+    /** Most arrays have one data buffer, and the checks of a segment that stays cost far less. */
+    private final MemorySegment firstBuffer;
+
     /** The two words of the wanted key's view. The second counts only if the key is inline. */
     private long head;
 
     private long tail;
 
-    /** The data buffer that was read last. */
-    private int bufferIndex = -1;
-
-    private MemorySegment buffer = MemorySegment.NULL;
-
     Views(ViewArray keys) {
       views = keys.views().segment();
       data = keys.data();
+      firstBuffer = data.isEmpty() ? MemorySegment.NULL : data.getFirst().segment();
     }
 
     @Override
     void load(Array wanted, int row) {
-      super.load(wanted, row);
-      head = size | Bytes.word(source, start, Math.min(size, 4)) << 32;
-      tail = isInline() && size > 4 ? Bytes.word(source, start + 4, size - 4) : 0;
-    }
-
-    private boolean isInline() {
-      return size <= ViewArray.MAX_INLINE;
+      if (wanted instanceof ViewArray view) {
+        MemorySegment words = view.views().segment();
+        head = words.get(LONG, 16L * row);
+        tail = words.get(LONG, 16L * row + 8);
+        size = (int) head;
+        if (size > ViewArray.MAX_INLINE) {
+          load(view.data().get((int) tail).segment(), tail >>> 32, size);
+        }
+      } else {
+        super.load(wanted, row);
+        head = size | first << 32;
+        tail = size <= Long.BYTES ? first >>> 32 : last >>> (8 * (ViewArray.MAX_INLINE - size));
+      }
     }
 
     @Override
     long candidates(int from, int count) {
-      return Loops.BEST.equalPairs(views, 16L * from, count, head, tail, isInline());
+      return Loops.BEST.equalPairs(views, 16L * from, count, head, tail, candidatesMatch());
     }
 
     @Override
-    long narrow(int from, int count, long mask) {
-      return isInline() ? mask & candidates(from, count) : super.narrow(from, count, mask);
+    boolean candidatesMatch() {
+      return size <= ViewArray.MAX_INLINE;
     }
 
     @Override
-    boolean matches(int entry) {
-      if (views.get(LONG, 16L * entry) != head) {
+    long confirm(int[] entries, int offset, long mask) {
+      return candidatesMatch()
+          ? confirmInline(entries, offset, mask)
+          : confirmStored(entries, offset, mask);
+    }
+
+    private long confirmStored(int[] entries, int offset, long mask) {
+      long kept = 0;
+      for (; mask != 0; mask &= mask - 1) {
+        int i = Long.numberOfTrailingZeros(mask);
+        if (matches(entries[i] + offset)) {
+          kept |= 1L << i;
+        }
+      }
+      return kept;
+    }
+
+    private long confirmInline(int[] entries, int offset, long mask) {
+      long kept = 0;
+      for (; mask != 0; mask &= mask - 1) {
+        int i = Long.numberOfTrailingZeros(mask);
+        long at = 16L * (entries[i] + offset);
+        if (views.get(LONG, at) == head && views.get(LONG, at + 8) == tail) {
+          kept |= 1L << i;
+        }
+      }
+      return kept;
+    }
+
+    @Override
+    boolean matches(long entry) {
+      if (views.get(LONG, 16 * entry) != head) {
         return false;
       }
-      long second = views.get(LONG, 16L * entry + 8);
-      if (isInline()) {
-        return second == tail;
-      }
-      if ((int) second != bufferIndex) {
-        bufferIndex = (int) second;
-        buffer = data.get(bufferIndex).segment();
-      }
-      return isAt(buffer, second >>> 32);
+      long place = views.get(LONG, 16 * entry + 8);
+      int buffer = (int) place;
+      return isAt(buffer == 0 ? firstBuffer : data.get(buffer).segment(), place >>> 32);
     }
   }
 }

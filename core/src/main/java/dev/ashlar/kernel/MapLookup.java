@@ -130,10 +130,12 @@ public final class MapLookup {
     try (Buffer buffer = pool.allocate(bitsAt + Bitmap.bytesFor(length))) {
       MemorySegment target = buffer.segment();
       int[] entries = finder.entries;
+      boolean nulls = false;
       for (int row = 0, count; row < length; row += count) {
         count = Math.min(EntryFinder.BLOCK, length - row);
         long found = finder.find(row, count);
         target.set(LONG, bitsAt + (row >>> 3), found);
+        nulls |= found != Bits.first(count);
         if (found == 0) {
           Arrays.fill(entries, 0);
         } else {
@@ -143,7 +145,7 @@ public final class MapLookup {
         }
         write(source, entries, count, target, row);
       }
-      try (Bitmap validity = Bitmap.of(buffer, 8 * bitsAt, length)) {
+      try (Bitmap validity = nulls ? Bitmap.of(buffer, 8 * bitsAt, length) : null) {
         return FixedWidthArray.ofUnchecked(type, length, validity, buffer);
       }
     }

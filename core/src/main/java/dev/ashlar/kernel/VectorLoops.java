@@ -35,6 +35,10 @@ final class VectorLoops extends Loops {
 
   @Override
   int indexOfInt(MemorySegment values, long at, int count, int key) {
+    if (count > 0 && count <= 32) {
+      int index = Long.numberOfTrailingZeros(equalInts(values, at, count, key));
+      return index | -(index >>> 6);
+    }
     for (int from = 0, step; from < count; from += step) {
       step = Math.min(32, count - from);
       long bits = equalInts(values, at + 4L * from, step, key);
@@ -62,8 +66,10 @@ final class VectorLoops extends Loops {
     if (!holdsVectors(values, at, 4 * count)) {
       return super.equalInts(values, at, count, key);
     }
+    // Not a counted loop, whose preparation would cost more than its few turns.
     long bits = 0;
-    for (int i = 0; i < count; i += INTS.length()) {
+    int i = 0;
+    for (long left = Bits.first(count); left != 0; left >>>= INTS.length(), i += INTS.length()) {
       bits |= ints(values, at + 4L * i).eq(key).toLong() << i;
     }
     return bits & Bits.first(count);
@@ -75,7 +81,8 @@ final class VectorLoops extends Loops {
       return super.equalLongs(values, at, count, key);
     }
     long bits = 0;
-    for (int i = 0; i < count; i += LONGS.length()) {
+    int i = 0;
+    for (long left = Bits.first(count); left != 0; left >>>= LONGS.length(), i += LONGS.length()) {
       bits |= longs(values, at + 8L * i).eq(key).toLong() << i;
     }
     return bits & Bits.first(count);
@@ -106,7 +113,8 @@ final class VectorLoops extends Loops {
       return super.sizesWithin(offsets, from, count, min, max);
     }
     long bits = 0;
-    for (int i = 0; i < count; i += INTS.length()) {
+    int i = 0;
+    for (long left = Bits.first(count); left != 0; left >>>= INTS.length(), i += INTS.length()) {
       IntVector sizes = ints(offsets, at + 4L * i + 4).sub(ints(offsets, at + 4L * i));
       bits |= sizes.max(min).min(max).eq(sizes).toLong() << i;
     }

@@ -1,0 +1,90 @@
+package dev.ashlar.cli;
+
+import dev.ashlar.array.BatchReader;
+import dev.ashlar.format.ipc.Compression;
+import dev.ashlar.format.ipc.ReadOptions;
+import dev.ashlar.format.ipc.WriteOptions;
+import dev.ashlar.memory.MemoryPool;
+import java.io.IOException;
+import java.util.Locale;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "convert", description = "Rewrites data in another format or compression.")
+final class Convert extends Job {
+  /** A format that is read. */
+  enum From {
+    ARROW;
+
+    @Override
+    public String toString() {
+      return optionValue(this);
+    }
+  }
+
+  /** A format that is written. */
+  enum To {
+    ARROW,
+    ARROW_STREAM;
+
+    @Override
+    public String toString() {
+      return optionValue(this);
+    }
+  }
+
+  @Parameters(index = "0", paramLabel = "IN", description = "The input, or - for standard input.")
+  String in;
+
+  @Parameters(
+      index = "1",
+      paramLabel = "OUT",
+      description = "The output, or - for standard output.")
+  String out;
+
+  @Option(
+      names = "--from",
+      paramLabel = "FORMAT",
+      description = "${COMPLETION-CANDIDATES} (default: arrow, a file or a stream).")
+  From from = From.ARROW;
+
+  @Option(
+      names = "--to",
+      paramLabel = "FORMAT",
+      description = "${COMPLETION-CANDIDATES} (default: arrow, a file).")
+  To to = To.ARROW;
+
+  @Option(names = "--compression", paramLabel = "CODEC", description = "none (default), lz4, zstd.")
+  Compression compression = Compression.NONE;
+
+  @Option(
+      names = "--dictionary-deltas",
+      description = "In a stream, send only the new values of a dictionary that grew.")
+  boolean deltas;
+
+  @Override
+  void run(Console console, MemoryPool pool) throws IOException {
+    try (BatchReader input = open(console, pool);
+        BatchReader batches = new Progress(input, console)) {
+      Output.write(out, console, content(batches, pool));
+    }
+  }
+
+  private BatchReader open(Console console, MemoryPool pool) throws IOException {
+    return switch (from) {
+      case ARROW -> Input.arrow(in, ReadOptions.DEFAULTS, console, pool);
+    };
+  }
+
+  private Output.Content content(BatchReader batches, MemoryPool pool) {
+    WriteOptions options = new WriteOptions(compression, deltas);
+    return switch (to) {
+      case ARROW, ARROW_STREAM -> Output.arrow(batches, to == To.ARROW, options, pool);
+    };
+  }
+
+  private static String optionValue(Enum<?> format) {
+    return format.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}

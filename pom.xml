@@ -204,6 +204,7 @@
             <configurationParameters>
               jqwik.seeds.whenfixed = ALLOW
               jqwik.tries.default = 200
+              jqwik.shrinking.default = OFF
               jqwik.database =
               jqwik.reporting.onlyfailures = true
             </configurationParameters>

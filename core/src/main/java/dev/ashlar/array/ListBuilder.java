@@ -11,6 +11,7 @@ import dev.ashlar.type.DataType.MapType;
 import dev.ashlar.type.DataType.Repeated;
 import java.util.Collection;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,9 +53,15 @@ public final class ListBuilder extends ArrayBuilder {
 
   /** Appends a list of the elements added since the last one. */
   public ListBuilder endList() {
+    return endList(openElements());
+  }
+
+  /** Appends a list of the first {@code size} such elements, so that many can be added at once. */
+  public ListBuilder endList(int size) {
+    Objects.checkFromToIndex(0, size, openElements());
     validity.append(true);
     try {
-      keysMayRepeat |= closeRow() > 1;
+      keysMayRepeat |= closeRow(size) > 1;
       return this;
     } catch (RuntimeException e) {
       validity.truncate(offsets.size());
@@ -67,10 +74,13 @@ public final class ListBuilder extends ArrayBuilder {
     offsets.reserve(count);
   }
 
-  /** Returns the number of elements in the row. */
-  private int closeRow() {
+  private int openElements() {
+    return elements.length() - (int) offsets.total();
+  }
+
+  /** Returns {@code count}, the number of elements in the row. */
+  private int closeRow(int count) {
     int start = (int) offsets.total();
-    int count = elements.length() - start;
     if (type instanceof FixedListType fixed && count != fixed.size()) {
       throw new IllegalArgumentException(type + " cannot hold " + count + " elements");
     }
@@ -87,7 +97,7 @@ public final class ListBuilder extends ArrayBuilder {
   }
 
   private void requireNoOpenList() {
-    if (elements.length() != offsets.total()) {
+    if (openElements() != 0) {
       throw new IllegalStateException("elements were appended without endList()");
     }
   }
@@ -99,7 +109,7 @@ public final class ListBuilder extends ArrayBuilder {
     for (Object element : entries ? ((Map<?, ?>) value).entrySet() : (Collection<?>) value) {
       elements.append(element);
     }
-    keysNeedCheck |= closeRow() > 1;
+    keysNeedCheck |= closeRow(openElements()) > 1;
   }
 
   @Override

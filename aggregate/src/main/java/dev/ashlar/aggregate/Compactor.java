@@ -1,0 +1,80 @@
+package dev.ashlar.aggregate;
+
+import dev.ashlar.aggregate.Rows.Form;
+import dev.ashlar.array.Array;
+import dev.ashlar.array.Batch;
+import dev.ashlar.array.Chunks;
+import dev.ashlar.array.Columns;
+import dev.ashlar.memory.MemoryLimitException;
+import dev.ashlar.memory.MemoryPool;
+import dev.ashlar.memory.Owned;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Keeps the memory of partitions in proportion to their groups instead of their rows, by grouping a
+ * partition's pages once they are several times the size they would have as state.
+ *
+ * <p>The first partition is the sample that tells that size: it is compacted whenever it doubles.
+ * So keys that never repeat cost one partition's work, not all.
+ */
+final class Compactor {
+  private final Plan plan;
+  private final List<Partition> partitions;
+  private final MemoryPool pool;
+  private final long[] compactedBytes;
+  private boolean refused;
+
+  Compactor(Plan plan, List<Partition> partitions, MemoryPool pool) {
+    this.plan = plan;
+    this.partitions = partitions;
+    this.pool = pool;
+    this.compactedBytes = new long[partitions.size()];
+  }
+
+  void compactOneIfDue() {
+    long least = Math.max(plan.settings.tuning.compactionBytes(), compactedBytes[0]);
+    for (int p = 0; p < compactedBytes.length && !refused; p++) {
+      Partition partition = partitions.get(p);
+      if (partition.pageBytes() > (p == 0 ? 2 : 4) * Math.max(least, compactedBytes[p])) {
+        compact(partition);
+        compactedBytes[p] = partition.pageBytes();
+        return;
+      }
+    }
+  }
+
+  /** Starts afresh, after the pages went to disk. */
+  void reset() {
+    Arrays.fill(compactedBytes, 0);
+    refused = false;
+  }
+
+  /** The old pages stay until the new ones are whole, so that a refusal loses nothing. */
+  private void compact(Partition partition) {
+    try (GroupTable table = new GroupTable(plan, false, pool);
+        Partition compacted = new Partition(partition.level)) {
+      for (Partition.Page page : partition.pages()) {
+        page.rows().forEachPart(Chunks.SIZE, chunk -> table.add(chunk, new GroupTable.Progress(0)));
+      }
+      while (table.size() > 0) {
+        int count = table.groupsIn(plan.settings.tuning.compactionBytes(), Chunks.SIZE);
+        try (Batch states = table.peek(count, false);
+            Columns copy = Columns.of(plan.pages(Form.STATE).fields(), pool)) {
+          copy.reserve(count);
+          copy.appendRange(states.columns(), 0, count);
+          try (Owned<Array> columns = copy.buildFirst(count)) {
+            compacted.add(
+                new Partition.Page(Form.STATE, Batch.of(plan.pages(Form.STATE), count, columns)));
+          }
+        }
+        table.drop(count);
+      }
+      partition.dropPages();
+      partition.absorb(compacted);
+    } catch (MemoryLimitException _) {
+      // Compaction only saves memory; a spill will follow and make it.
+      refused = true;
+    }
+  }
+}

@@ -1,0 +1,304 @@
+package dev.ashlar.aggregate;
+
+import dev.ashlar.aggregate.Rows.Form;
+import dev.ashlar.array.Batch;
+import dev.ashlar.array.Chunks;
+import dev.ashlar.memory.MemoryLimitException;
+import dev.ashlar.memory.Owned;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Groups one stream of rows within the memory there is. If they all fit one table, that is the
+ * answer. Otherwise they end up in partitions, as rows or as state, and each partition is the
+ * stream of another grouper.
+ *
+ * <pre>
+ * rows --&gt; table --(too large, or memory is short)--&gt; partitions --(memory is short)--&gt; disk
+ *    \-----------(nearly every key is new)------------^
+ * </pre>
+ *
+ * <p>Every step either succeeds or changes nothing. When one is refused memory, the grouper frees
+ * what it can and repeats it, and then tries it in halves.
+ */
+final class Grouper implements AutoCloseable {
+  private final Plan plan;
+  private final Workspace space;
+  private Reduction reduction;
+  private int level;
+  private boolean splittable = true;
+  private int attempts;
+  private GroupTable table;
+
+  /** A table that takes no more rows. It moves to the partitions bit by bit, so no push stalls. */
+  private @Nullable GroupTable retired;
+
+  private @Nullable Partitioner partitioner;
+
+  Grouper(Plan plan, int level, Reduction reduction, Workspace space) {
+    this.plan = plan;
+    this.level = level;
+    this.reduction = reduction;
+    this.space = space;
+    this.table = newTable();
+  }
+
+  /** Readies a grouper that has emitted everything for a partition, keeping what it has learnt. */
+  void restart(Partition partition, int expectedGroups) {
+    level = partition.level;
+    splittable = partition.splittable;
+    reduction = new Reduction(plan.settings.tuning);
+    try {
+      table.expect(expectedGroups);
+    } catch (MemoryLimitException _) {
+      table.drop(0);
+    }
+  }
+
+  int groups() {
+    return table.size();
+  }
+
+  boolean isPartitioned() {
+    return partitioner != null;
+  }
+
+  /** Adds a slice of rows, to the table or past it. */
+  void add(Rows rows) {
+    if (splittable && reduction.bypasses(rows.count())) {
+      scatter(rows);
+    } else {
+      insert(rows);
+      // A partition's keys are mostly new by nature, and partitioning again would not change that.
+      boolean done =
+          level == 0
+              ? reduction.shouldRetire(rows.count(), groups())
+              : groups() >= plan.settings.tuning.mostGroups();
+      if (done && splittable) {
+        retire();
+      }
+    }
+    drainRetired(rows.count());
+    if (partitioner != null) {
+      partitioner.compactSome();
+    }
+  }
+
+  /** Adds a slice of rows to the table. */
+  void insert(Rows rows) {
+    rows.forEachPart(Chunks.SIZE, chunk -> insert(chunk, 0));
+  }
+
+  void addOnlyGroup() {
+    require(attempt(() -> table.addOnlyGroup(), false));
+  }
+
+  /** Turns rows into partial state, ungrouped, and adds those batches to {@code output}. */
+  void passThrough(Rows rows, Consumer<Batch> output) {
+    inHalves(rows, part -> output.accept(table.toStates(part)));
+  }
+
+  /**
+   * Takes the next groups from the table. Returns null when it is empty, and at once if there are
+   * partitions: then {@link #takePartitions} has the rest.
+   */
+  @Nullable Batch emit(boolean results) {
+    if (partitioner != null || table.size() == 0) {
+      return null;
+    }
+    try {
+      int count = table.groupsIn(space.batchBytes(), plan.settings.batchSize);
+      Batch batch = peekSome(table, count, results);
+      table.drop(batch.rowCount());
+      return batch;
+    } catch (MemoryLimitException e) {
+      // The table leaves no room for even one of its groups, but a part of it would.
+      if (table.size() == 1 || !evictTable()) {
+        throw e;
+      }
+      return null;
+    }
+  }
+
+  /** Moves all that is left into partitions and hands them over. */
+  Owned<Partition> takePartitions() {
+    retire();
+    drainRetired(Integer.MAX_VALUE);
+    try (Partitioner finished = partitioner()) {
+      Owned<Partition> partitions = new Owned<>();
+      require(attempt(() -> partitions.addAll(finished.finish()), false));
+      partitioner = null;
+      return partitions;
+    }
+  }
+
+  /** Moves the partitions to disk, and returns whether that freed anything. */
+  boolean spillPartitions() {
+    return partitioner != null && space.spill(partitioner::spill);
+  }
+
+  /** Moves the table to disk by way of the partitions, and returns whether that freed anything. */
+  boolean evictTable() {
+    if (!splittable || (table.size() == 0 && retired == null)) {
+      return false;
+    }
+    space.releaseBallast();
+    long ceiling = space.pool.used() + space.sliceBytes() / 4;
+    for (int round = 0; round < 2; round++) {
+      while (retired != null) {
+        drainRetired(1);
+        // As the table shrinks, the runs on disk get longer.
+        if (space.pool.used() > ceiling) {
+          spillPartitions();
+        }
+      }
+      retire();
+    }
+    spillPartitions();
+    return true;
+  }
+
+  @Override
+  public void close() {
+    table.close();
+    if (retired != null) {
+      retired.close();
+    }
+    if (partitioner != null) {
+      partitioner.close();
+    }
+  }
+
+  private void insert(Rows chunk, int firstAccumulator) {
+    GroupTable.Progress progress = new GroupTable.Progress(firstAccumulator);
+    RuntimeException refusal = attempt(() -> table.add(chunk, progress), true);
+    if (refusal != null) {
+      halves(chunk, refusal).forEach(half -> insert(half, progress.next));
+    }
+  }
+
+  private void scatter(Rows rows) {
+    inHalves(rows, partitioner()::add);
+  }
+
+  private void inHalves(Rows rows, Consumer<Rows> step) {
+    RuntimeException refusal = attempt(() -> step.accept(rows), false);
+    if (refusal != null) {
+      halves(rows, refusal).forEach(half -> inHalves(half, step));
+    }
+  }
+
+  private static List<Rows> halves(Rows rows, RuntimeException refusal) {
+    require(rows.count() > 1 ? null : refusal);
+    int middle = (rows.from() + rows.to()) >>> 1;
+    return List.of(rows.range(rows.from(), middle), rows.range(middle, rows.to()));
+  }
+
+  private void retire() {
+    drainRetired(Integer.MAX_VALUE);
+    if (table.size() > 0) {
+      reduction.retired(table.size());
+      partitioner();
+      GroupTable fresh = newTable();
+      retired = table;
+      table = fresh;
+    }
+  }
+
+  /** Moves at least this many groups of the retired table, if it has them, to the partitions. */
+  private void drainRetired(int groups) {
+    for (long moved = 0; retired != null && moved < groups; ) {
+      GroupTable source = retired;
+      int count = source.groupsIn(space.sliceBytes() / 2, plan.settings.tuning.sliceRows());
+      try (Batch states = peekSome(source, count, false)) {
+        scatter(Rows.of(Form.STATE, states));
+        source.drop(states.rowCount());
+        moved += states.rowCount();
+      }
+      if (source.size() == 0) {
+        source.close();
+        retired = null;
+      }
+    }
+  }
+
+  private Batch peekSome(GroupTable source, int most, boolean results) {
+    List<Batch> peeked = new ArrayList<>(1);
+    for (int count = most; peeked.isEmpty(); count /= 2) {
+      int tried = count;
+      RuntimeException refusal = attempt(() -> peeked.add(source.peek(tried, results)), false);
+      require(count > 1 ? null : refusal);
+    }
+    return peeked.getFirst();
+  }
+
+  /**
+   * Runs a step, freeing ever more while it is refused. Returns the last refusal, if it never ran.
+   */
+  @Nullable RuntimeException attempt(Runnable step, boolean mayEvict) {
+    attempts++;
+    try {
+      return retry(step, mayEvict);
+    } finally {
+      attempts--;
+    }
+  }
+
+  /** Whether a step is under way, so that only the grouper itself may evict its table. */
+  boolean isBusy() {
+    return attempts > 0;
+  }
+
+  private @Nullable RuntimeException retry(Runnable step, boolean mayEvict) {
+    int remedy = 0;
+    while (true) {
+      try {
+        step.run();
+        return null;
+      } catch (ArithmeticException overflow) {
+        // Too many bytes for one array's offsets; fewer rows may do.
+        return overflow;
+      } catch (MemoryLimitException refusal) {
+        boolean freed = false;
+        while (!freed && remedy < 4) {
+          freed =
+              switch (remedy++) {
+                case 0 -> space.spillWaitingWork();
+                case 1 -> mayEvict && evictTable();
+                case 2 -> space.spillOtherWorkers();
+                default -> true; // Once more regardless: a host may have made room meanwhile.
+              };
+        }
+        if (!freed) {
+          return refusal;
+        }
+      }
+    }
+  }
+
+  static void require(@Nullable RuntimeException refusal) {
+    if (refusal instanceof MemoryLimitException) {
+      throw new MemoryLimitException(
+          "a single group or row does not fit in memory, even after spilling all else ("
+              + refusal.getMessage()
+              + ")",
+          refusal);
+    }
+    if (refusal != null) {
+      throw refusal;
+    }
+  }
+
+  private GroupTable newTable() {
+    return new GroupTable(plan, level == 0, space.pool);
+  }
+
+  private Partitioner partitioner() {
+    if (partitioner == null) {
+      partitioner = new Partitioner(plan, level, space.pool);
+    }
+    return partitioner;
+  }
+}

@@ -1,0 +1,342 @@
+package dev.ashlar.aggregate;
+
+import static dev.ashlar.memory.Layouts.LONG;
+
+import dev.ashlar.aggregate.Rows.Form;
+import dev.ashlar.aggregate.spill.SpillSpace;
+import dev.ashlar.array.Array;
+import dev.ashlar.array.Batch;
+import dev.ashlar.array.Chunks;
+import dev.ashlar.array.FixedWidthArray;
+import dev.ashlar.memory.Buffer;
+import dev.ashlar.memory.MemoryLimitException;
+import dev.ashlar.memory.MemoryPool;
+import dev.ashlar.memory.Owned;
+import dev.ashlar.type.Types;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thread's share of an aggregation. It works in short steps under its lock, so that any other
+ * thread can make it spill between two of them.
+ */
+final class Worker implements Workspace.Neighbours, AutoCloseable {
+  private final Plan plan;
+  private final Crew crew;
+  private final Workspace space;
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Reduction reduction;
+  private final @Nullable SortedKeys sortedKeys;
+
+  /** Takes the input. */
+  private Grouper intake;
+
+  /** What is due to come out, in order: groupers that take no more input, and ready batches. */
+  private final Deque<AutoCloseable> outbox = new ArrayDeque<>();
+
+  /** Groups one partition after another. */
+  private @Nullable Grouper finisher;
+
+  private @Nullable Partition source;
+  private int lastGroups;
+  private volatile boolean spillRequested;
+  private boolean closed;
+
+  Worker(Plan plan, Crew crew, MemoryPool pool, int threads, SpillSpace disk) {
+    this.plan = plan;
+    this.crew = crew;
+    this.space = new Workspace(pool, threads, disk, this);
+    this.reduction = new Reduction(plan.settings.tuning);
+    this.sortedKeys = plan.settings.sorted ? new SortedKeys(plan, pool) : null;
+    this.intake = new Grouper(plan, 0, reduction, space);
+  }
+
+  /** Takes rows of a pushed batch, of which the first has this place in the input. */
+  void push(List<Array> columns, int from, int to, long ordinal) {
+    inSlices(
+        new Rows(Form.INPUT, columns, from, to),
+        slice -> {
+          try (Owned<Array> numbered =
+              plan.ordered ? number(slice, ordinal + slice.from() - from) : null) {
+            route(numbered == null ? slice : new Rows(Form.INPUT, numbered, 0, slice.count()));
+          }
+          crew.rowsIn.addAndGet(slice.count());
+        });
+  }
+
+  boolean isPartitioned() {
+    return Locks.get(lock, () -> intake.isPartitioned());
+  }
+
+  /** Takes over the groups in another worker's table, if it has no partitions. */
+  void absorb(Worker other) {
+    for (Batch next; (next = other.step(false, () -> other.intake.emit(false))) != null; ) {
+      try (Batch states = next) {
+        inSlices(Rows.of(Form.STATE, states), slice -> intake.add(slice));
+      }
+    }
+  }
+
+  /** Ends the input of a worker that holds all the groups. */
+  void finishAlone(boolean inputWasEmpty) {
+    Locks.with(
+        lock,
+        () -> {
+          if (inputWasEmpty && plan.keyCount == 0) {
+            intake.addOnlyGroup();
+          }
+          closeIntake();
+        });
+  }
+
+  /** Ends the input of a worker that shares its groups with others. */
+  Owned<Partition> finishInPartitions() {
+    return Locks.get(lock, () -> intake.takePartitions());
+  }
+
+  /** Returns the next batch that this worker has or can make, or null if there is none now. */
+  @Nullable Batch produce() {
+    while (true) {
+      Batch batch = step(false, this::emitPartition);
+      if (batch != null) {
+        return batch;
+      }
+      Partition partition = crew.backlog.take();
+      if (partition != null) {
+        load(partition);
+      } else if (Locks.get(lock, outbox::isEmpty)) {
+        return null;
+      } else if ((batch = step(false, this::emitOutbox)) != null) {
+        return batch;
+      }
+    }
+  }
+
+  /** Spills all that this worker holds, from any thread: now if it can, else after its step. */
+  boolean spill() {
+    spillRequested = true;
+    return Locks.ifFree(lock, this::spillAll);
+  }
+
+  @Override
+  public boolean spillWaitingWork() {
+    boolean freed = space.releaseBallast();
+    freed |= spillPages();
+    for (Grouper grouper : groupers()) {
+      freed |= !grouper.isBusy() && grouper.evictTable();
+    }
+    return freed;
+  }
+
+  @Override
+  public boolean spillOtherWorkers() {
+    return crew.spillAllBut(this);
+  }
+
+  @Override
+  public void close() {
+    Locks.with(
+        lock,
+        () -> {
+          closed = true;
+          try (Owned<AutoCloseable> all = new Owned<>()) {
+            Stream.of(space, sortedKeys, intake, finisher, source)
+                .filter(Objects::nonNull)
+                .forEach(all::add);
+            all.addAll(outbox);
+            outbox.clear();
+          }
+        });
+  }
+
+  private void route(Rows rows) {
+    if (sortedKeys != null) {
+      int[] change = new int[1];
+      Grouper.require(intake.attempt(() -> change[0] = sortedKeys.firstChange(rows), true));
+      boolean due =
+          intake.groups() >= Math.min(plan.settings.batchSize, Chunks.SIZE)
+              || intake.isPartitioned();
+      int cut = due && change[0] >= 0 ? change[0] : rows.to();
+      intake.insert(rows.range(rows.from(), cut));
+      if (cut < rows.to()) {
+        closeIntake();
+        intake.insert(rows.range(cut, rows.to()));
+      }
+    } else if (plan.stage != Stage.PARTIAL) {
+      intake.add(rows);
+    } else if (reduction.bypasses(rows.count())) {
+      // Earlier rows must come out first.
+      closeIntake();
+      rows.forEachPart(plan.settings.batchSize, part -> intake.passThrough(part, outbox::add));
+      crew.rowsPassedThrough.addAndGet(rows.count());
+    } else {
+      intake.insert(rows);
+      if (reduction.shouldRetire(rows.count(), intake.groups())
+          || intake.isPartitioned()
+          || space.isTight()) {
+        reduction.retired(intake.groups());
+        closeIntake();
+      }
+    }
+  }
+
+  private void closeIntake() {
+    if (intake.groups() > 0 || intake.isPartitioned()) {
+      outbox.add(intake);
+      intake = new Grouper(plan, 0, reduction, space);
+    }
+  }
+
+  /** Returns the rows with their ordinals as a last column. */
+  private Owned<Array> number(Rows rows, long first) {
+    try (Owned<Array> columns =
+            Owned.create(
+                rows.columns().size(),
+                i -> rows.columns().get(i).slice(rows.from(), rows.count()));
+        Owned<Buffer> buffer = new Owned<>()) {
+      Grouper.require(
+          intake.attempt(() -> buffer.add(space.pool.allocate(8L * rows.count())), true));
+      MemorySegment ordinals = buffer.getFirst().segment();
+      for (int i = 0; i < rows.count(); i++) {
+        ordinals.setAtIndex(LONG, i, first + i);
+      }
+      columns.add(FixedWidthArray.ofUnchecked(Types.INT64, rows.count(), null, buffer.getFirst()));
+      return columns.handOver();
+    }
+  }
+
+  private void load(Partition partition) {
+    Grouper grouper =
+        Locks.get(
+            lock,
+            () -> {
+              source = partition;
+              finisher =
+                  finisher != null
+                      ? finisher
+                      : new Grouper(plan, partition.level, reduction, space);
+              finisher.restart(
+                  partition, (int) Math.min(partition.rowCount(), lastGroups + lastGroups / 16));
+              return finisher;
+            });
+    for (Partition.Page next; (next = step(true, () -> take(partition, grouper))) != null; ) {
+      try (Partition.Page page = next) {
+        inSlices(page.rows(), grouper::add);
+      }
+    }
+    lastGroups = Locks.get(lock, grouper::groups);
+  }
+
+  private Partition.@Nullable Page take(Partition partition, Grouper grouper) {
+    List<Partition.@Nullable Page> taken = new ArrayList<>(1);
+    Grouper.require(grouper.attempt(() -> taken.add(partition.take(space.pool)), true));
+    return taken.getFirst();
+  }
+
+  private @Nullable Batch emitPartition() {
+    return finisher == null ? null : emit(finisher);
+  }
+
+  private @Nullable Batch emitOutbox() {
+    if (outbox.peek() instanceof Grouper grouper) {
+      Batch batch = emit(grouper);
+      if (batch == null) {
+        outbox.remove();
+        grouper.close();
+      }
+      return batch;
+    }
+    return (Batch) outbox.poll();
+  }
+
+  private @Nullable Batch emit(Grouper grouper) {
+    Batch batch = grouper.emit(plan.stage != Stage.PARTIAL);
+    if (batch == null && grouper.isPartitioned()) {
+      crew.backlog.addAll(grouper.takePartitions());
+    }
+    return batch;
+  }
+
+  private void inSlices(Rows rows, Consumer<Rows> action) {
+    int most = plan.settings.tuning.sliceRows();
+    rows.forEachPart(
+        (int) Math.clamp(space.sliceBytes() / rows.bytesPerRow(), 1, most),
+        slice ->
+            step(
+                true,
+                () -> {
+                  action.accept(slice);
+                  return null;
+                }));
+  }
+
+  /** Runs one step, after seeing to cancellation, requests to spill and the memory for it. */
+  private <T> @Nullable T step(boolean grows, Supplier<@Nullable T> work) {
+    crew.checkRunning();
+    boolean refused = false;
+    try {
+      space.obtainAdvance();
+    } catch (MemoryLimitException _) {
+      refused = grows;
+    }
+    lock.lock();
+    try {
+      if (spillRequested) {
+        spillAll();
+      } else if (refused || (grows && space.isTight())) {
+        spillSome();
+      }
+      return work.get();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Pages go first: they are cheap to write, and a table that reduces rows is worth keeping. */
+  private void spillSome() {
+    long before = space.pool.used();
+    spillPages();
+    if (space.pool.used() > before - before / 4 && space.pool.used() > space.sliceBytes() / 4) {
+      groupers().forEach(Grouper::evictTable);
+    }
+  }
+
+  private boolean spillAll() {
+    if (closed) {
+      return false;
+    }
+    space.releaseBallast();
+    boolean freed = spillPages();
+    for (Grouper grouper : groupers()) {
+      freed |= grouper.evictTable();
+    }
+    space.returnSpare();
+    spillRequested = false;
+    return freed;
+  }
+
+  private boolean spillPages() {
+    boolean freed = space.spill(crew.backlog::spill);
+    freed |= source != null && space.spill(source::spill);
+    for (Grouper grouper : groupers()) {
+      freed |= grouper.spillPartitions();
+    }
+    return freed;
+  }
+
+  private List<Grouper> groupers() {
+    return Stream.concat(Stream.of(intake, finisher), outbox.stream())
+        .filter(Grouper.class::isInstance)
+        .map(Grouper.class::cast)
+        .toList();
+  }
+}

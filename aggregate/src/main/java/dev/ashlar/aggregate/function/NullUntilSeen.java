@@ -1,0 +1,57 @@
+package dev.ashlar.aggregate.function;
+
+import static dev.ashlar.memory.Layouts.BYTE;
+
+import dev.ashlar.blocked.FixedVector;
+import dev.ashlar.memory.MemoryPool;
+import java.lang.foreign.MemorySegment;
+import java.util.function.IntPredicate;
+
+/**
+ * State whose result is null for a group that has had no value. Once every group has had one, which
+ * is usually soon, keeping track costs nothing.
+ */
+abstract class NullUntilSeen extends GroupState {
+  private final FixedVector seen = fixed(1);
+  private int unseen;
+
+  NullUntilSeen(MemoryPool pool) {
+    super(pool);
+  }
+
+  final void markSeen(GroupedRows rows) {
+    if (unseen == 0) {
+      return;
+    }
+    MemorySegment flags = seen.segment();
+    int[] groups = rows.groups();
+    int fresh = 0;
+    for (int i = 0; i < rows.count(); i++) {
+      fresh += 1 - flags.get(BYTE, groups[i]);
+      flags.set(BYTE, groups[i], (byte) 1);
+    }
+    unseen -= fresh;
+  }
+
+  final IntPredicate isSeen() {
+    MemorySegment flags = seen.segment();
+    return unseen == 0 ? GroupOutput.ALL : group -> flags.get(BYTE, group) != 0;
+  }
+
+  @Override
+  protected void growTo(int groups) {
+    int before = seen.size();
+    seen.growTo(groups);
+    unseen += seen.size() - before;
+    super.growTo(groups);
+  }
+
+  @Override
+  protected void drop(int count) {
+    MemorySegment flags = seen.segment();
+    for (int group = 0; unseen > 0 && group < count; group++) {
+      unseen -= 1 - flags.get(BYTE, group);
+    }
+    super.drop(count);
+  }
+}

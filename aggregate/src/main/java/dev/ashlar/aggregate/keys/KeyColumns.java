@@ -1,0 +1,131 @@
+package dev.ashlar.aggregate.keys;
+
+import static dev.ashlar.memory.Layouts.DOUBLE;
+import static dev.ashlar.memory.Layouts.FLOAT;
+import static dev.ashlar.memory.Layouts.SHORT;
+
+import dev.ashlar.array.Array;
+import dev.ashlar.array.BytesBuilder;
+import dev.ashlar.array.Columns;
+import dev.ashlar.array.FixedWidthArray;
+import dev.ashlar.array.RowIndex;
+import dev.ashlar.kernel.Cast;
+import dev.ashlar.memory.MemoryPool;
+import dev.ashlar.memory.Owned;
+import dev.ashlar.type.DataType;
+import dev.ashlar.type.DataType.Addressing;
+import dev.ashlar.type.DataType.BytesType;
+import dev.ashlar.type.DataType.FloatType;
+import dev.ashlar.type.Types;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.Objects;
+
+/** The distinct keys in the form that suits the table, and their way back to the caller's types. */
+final class KeyColumns {
+  private final List<DataType> outputTypes;
+  private final MemoryPool pool;
+  private final Columns columns;
+
+  /** For each string column, the mean length of the keys that were last dropped. */
+  private final double[] meanLengths;
+
+  private final DataType[] lastInputTypes;
+
+  KeyColumns(List<DataType> types, MemoryPool pool) {
+    this.outputTypes = types.stream().map(Types::decoded).toList();
+    this.pool = pool;
+    this.columns = new Columns(outputTypes.stream().map(KeyColumns::storedType).toList(), pool);
+    this.meanLengths = new double[types.size()];
+    this.lastInputTypes = types.toArray(DataType[]::new);
+  }
+
+  /** Every string gets large offsets, because all the keys together may pass 2 GiB. */
+  static DataType storedType(DataType type) {
+    DataType plain = RowIndex.storedType(type);
+    return plain instanceof BytesType bytes
+        ? new BytesType(bytes.utf8(), Addressing.LARGE_OFFSETS)
+        : Types.mapChildren(plain, field -> field.withType(storedType(field.type())));
+  }
+
+  Columns columns() {
+    return columns;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Only a shortcut past the comparison.
+  void check(List<Array> keys, int from, int count) {
+    if (keys.size() != outputTypes.size()) {
+      throw new IllegalArgumentException(keys.size() + " key columns, not " + outputTypes.size());
+    }
+    for (int i = 0; i < keys.size(); i++) {
+      DataType type = keys.get(i).type();
+      Objects.checkFromIndexSize(from, count, keys.get(i).length());
+      if (type != lastInputTypes[i] && !Types.sameValues(type, outputTypes.get(i))) {
+        throw new IllegalArgumentException(
+            "key " + i + " is " + type + ", not " + outputTypes.get(i));
+      }
+      lastInputTypes[i] = type;
+    }
+  }
+
+  void reserve(int count) {
+    for (int i = 0; i < meanLengths.length; i++) {
+      if (columns.builders().get(i) instanceof BytesBuilder strings) {
+        strings.reserve(count, (long) (count * meanLengths[i]));
+      } else {
+        columns.builders().get(i).reserve(count);
+      }
+    }
+  }
+
+  Owned<Array> read(int[] groups) {
+    try (Owned<Array> all = columns.peek(columns.length());
+        Columns chosen = new Columns(outputTypes, pool)) {
+      chosen.appendRows(all, groups, 0, groups.length);
+      return canonical(chosen.buildFirst(chosen.length()));
+    }
+  }
+
+  Owned<Array> peek(int count) {
+    try (Owned<Array> first = columns.peek(count)) {
+      return canonical(
+          Owned.create(first.size(), i -> Cast.cast(first.get(i), outputTypes.get(i), pool)));
+    }
+  }
+
+  void drop(int count) {
+    for (int i = 0; i < meanLengths.length; i++) {
+      if (columns.builders().get(i) instanceof BytesBuilder strings && count > 0) {
+        meanLengths[i] = (double) strings.dataBytes() / strings.length();
+      }
+    }
+    columns.drop(columns.builders().isEmpty() ? 0 : count);
+  }
+
+  /**
+   * Rewrites -0.0 and odd NaNs, so that a key does not depend on which row came first. In place:
+   * this memory is the table's own, and the keys stay equal.
+   */
+  private static Owned<Array> canonical(Owned<Array> arrays) {
+    arrays.forEach(KeyColumns::canonicalize);
+    return arrays;
+  }
+
+  private static void canonicalize(Array array) {
+    array.children().forEach(KeyColumns::canonicalize);
+    if (array instanceof FixedWidthArray floats && floats.type() instanceof FloatType type) {
+      MemorySegment values = floats.segment();
+      for (int row = 0; row < floats.length(); row++) {
+        double value = floats.getDouble(row);
+        if (value == 0 || Double.isNaN(value)) {
+          float plain = value == 0 ? 0 : Float.NaN;
+          switch (type.bits()) {
+            case 64 -> values.setAtIndex(DOUBLE, row, plain);
+            case 32 -> values.setAtIndex(FLOAT, row, plain);
+            default -> values.setAtIndex(SHORT, row, Float.floatToFloat16(plain));
+          }
+        }
+      }
+    }
+  }
+}

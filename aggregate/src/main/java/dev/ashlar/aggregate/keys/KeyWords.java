@@ -1,0 +1,193 @@
+package dev.ashlar.aggregate.keys;
+
+import static dev.ashlar.memory.Layouts.INT;
+import static dev.ashlar.memory.Layouts.LONG;
+
+import dev.ashlar.array.Array;
+import dev.ashlar.array.BooleanArray;
+import dev.ashlar.array.BytesArray;
+import dev.ashlar.array.FixedWidthArray;
+import dev.ashlar.array.OffsetBytesArray;
+import dev.ashlar.memory.Bytes;
+import dev.ashlar.memory.MemoryPool;
+import dev.ashlar.type.DataType;
+import dev.ashlar.type.DataType.Addressing;
+import dev.ashlar.type.DataType.BooleanType;
+import dev.ashlar.type.DataType.BytesType;
+import dev.ashlar.type.DataType.DecimalType;
+import dev.ashlar.type.DataType.Encoded;
+import dev.ashlar.type.DataType.FixedBinaryType;
+import dev.ashlar.type.DataType.FixedWidth;
+import dev.ashlar.type.DataType.FloatType;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a key column as a few 64-bit words a row, which are equal exactly when the keys are. */
+abstract sealed class KeyWords implements AutoCloseable
+    permits KeyWords.Fixed, KeyWords.Text, InternedWords {
+  /** More words than this are slower to pack than to hash. */
+  static final int MOST_WORDS = 4;
+
+  /** Returns the reader for a column's declared type, or null if it has no short form. */
+  static @Nullable KeyWords of(DataType type, MemoryPool pool) {
+    return switch (type) {
+      case Encoded encoded -> new InternedWords(encoded.values(), pool);
+      case BytesType _ -> new Text();
+      case FixedWidth _, BooleanType _ -> new Fixed(type);
+      default -> null;
+    };
+  }
+
+  /**
+   * Writes word {@code index} of each row to {@code target}; for a null row, anything.
+   *
+   * @return for word zero, how many words these rows need. Words beyond those are zero.
+   */
+  abstract int read(Array column, int from, int count, int index, long[] target);
+
+  /** Whether the words are numbers, which lie in a range. */
+  abstract boolean isNumeric();
+
+  /** Whether a null has words of its own. */
+  boolean codesNulls() {
+    return false;
+  }
+
+  /** Frees whatever was remembered about the values seen. */
+  @Override
+  public void close() {}
+
+  long allocatedBytes() {
+    return 0;
+  }
+
+  /** Booleans and values of one width. */
+  static final class Fixed extends KeyWords {
+    private final DataType type;
+    private double[] doubles = {};
+
+    Fixed(DataType type) {
+      this.type = type;
+    }
+
+    @Override
+    boolean isNumeric() {
+      return !(type instanceof FloatType || type instanceof FixedBinaryType);
+    }
+
+    @Override
+    int read(Array column, int from, int count, int index, long[] target) {
+      if (column instanceof BooleanArray booleans) {
+        for (int i = 0; i < count; i++) {
+          target[i] = booleans.getBoolean(from + i) ? 1 : 0;
+        }
+        return 1;
+      }
+      if (!(column instanceof FixedWidthArray values)) {
+        return Integer.MAX_VALUE;
+      }
+      int width = values.type().byteWidth();
+      if (type instanceof FloatType) {
+        doubles = doubles.length < count ? new double[count] : doubles;
+        values.readDoubles(from, count, doubles);
+        for (int i = 0; i < count; i++) {
+          // Adding zero turns -0.0 into 0.0, and these bits are the same for every NaN.
+          target[i] = Double.doubleToLongBits(doubles[i] + 0.0);
+        }
+      } else if (width <= Long.BYTES && Integer.bitCount(width) == 1) {
+        values.readLongs(from, count, target);
+      } else {
+        readWide(values.segment(), width, from, count, index, target);
+      }
+      return Math.max(1, Math.ceilDiv(width, Long.BYTES));
+    }
+
+    private void readWide(
+        MemorySegment values, int width, int from, int count, int index, long[] target) {
+      int size = Math.min(Long.BYTES, width - Long.BYTES * index);
+      // Less the sign of the word below, a small decimal's upper words are zero.
+      boolean signed = index > 0 && type instanceof DecimalType;
+      for (int i = 0; i < count; i++) {
+        long at = (long) (from + i) * width + (long) Long.BYTES * index;
+        target[i] = Bytes.word(values, at, size) - (signed ? values.get(LONG, at - 8) >> 63 : 0);
+      }
+    }
+  }
+
+  /** Strings and binary values: seven bytes and the length, then eight bytes a word. */
+  static final class Text extends KeyWords {
+    @Override
+    boolean isNumeric() {
+      return false;
+    }
+
+    @Override
+    int read(Array column, int from, int count, int index, long[] target) {
+      int sizes;
+      if (column instanceof OffsetBytesArray plain
+          && plain.type().addressing() == Addressing.OFFSETS) {
+        MemorySegment offsets = plain.offsets().segment().asSlice(4L * from);
+        MemorySegment data = plain.data().segment();
+        sizes =
+            index == 0
+                ? readHeads(offsets, data, count, target)
+                : readTails(offsets, data, count, 8 * index - 1, target);
+      } else if (column instanceof BytesArray any) {
+        sizes = readAny(any, from, count, index, target);
+      } else {
+        return Integer.MAX_VALUE;
+      }
+      return 1 + sizes / Long.BYTES;
+    }
+
+    /** Returns the sizes ORed together, which is cheaper than their maximum and nearly as tight. */
+    private static int readHeads(
+        MemorySegment offsets, MemorySegment data, int count, long[] target) {
+      int sizes = 0;
+      int start = offsets.get(INT, 0);
+      for (int i = 0; i < count; i++) {
+        int end = offsets.get(INT, 4L * i + 4);
+        sizes |= end - start;
+        target[i] = head(data, start, end - start);
+        start = end;
+      }
+      return sizes;
+    }
+
+    private static int readTails(
+        MemorySegment offsets, MemorySegment data, int count, int skip, long[] target) {
+      int start = offsets.get(INT, 0);
+      for (int i = 0; i < count; i++) {
+        int end = offsets.get(INT, 4L * i + 4);
+        target[i] = tail(data, start, end - start, skip);
+        start = end;
+      }
+      return 0;
+    }
+
+    private static int readAny(BytesArray column, int from, int count, int index, long[] target) {
+      boolean nulls = column.mayHaveNulls();
+      int sizes = 0;
+      for (int i = 0; i < count; i++) {
+        int row = from + i;
+        if (!nulls || !column.isNull(row)) {
+          int size = column.size(row);
+          sizes |= size;
+          target[i] =
+              index == 0
+                  ? head(column.segment(row), column.position(row), size)
+                  : tail(column.segment(row), column.position(row), size, 8 * index - 1);
+        }
+      }
+      return sizes;
+    }
+
+    private static long head(MemorySegment data, long start, int size) {
+      return Bytes.word(data, start, Math.min(size, 7)) | (long) size << 56;
+    }
+
+    private static long tail(MemorySegment data, long start, int size, int skip) {
+      return Bytes.word(data, start + skip, Math.max(0, Math.min(size - skip, Long.BYTES)));
+    }
+  }
+}

@@ -1,0 +1,15 @@
+package dev.ashlar.aggregate.keys;
+
+/** Finds the ids of packed keys. */
+sealed interface PackedIndex extends AutoCloseable permits ArrayIndex, WordIndex {
+  /**
+   * Writes the id of each key in the packer's chunk. Unknown keys get ids from {@code nextId} on,
+   * in the order of their rows. Returns how many there were.
+   */
+  int find(KeyPacker keys, int count, int nextId, int[] ids);
+
+  long allocatedBytes();
+
+  @Override
+  void close();
+}

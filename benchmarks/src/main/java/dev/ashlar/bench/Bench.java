@@ -1,5 +1,6 @@
 package dev.ashlar.bench;
 
+import dev.ashlar.bench.group.H2oSuite;
 import dev.ashlar.bench.maps.MapsSuite;
 import dev.ashlar.bench.memory.MemorySuite;
 import java.nio.file.Files;
@@ -15,6 +16,7 @@ public final class Bench {
   private static Map<String, Suite> suites() {
     Map<String, Suite> suites = new TreeMap<>();
     suites.put("maps", new MapsSuite());
+    suites.put("h2o", new H2oSuite());
     suites.put("memory", new MemorySuite());
     return suites;
   }

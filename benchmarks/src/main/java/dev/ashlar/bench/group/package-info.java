@@ -1,0 +1,5 @@
+/** Grouping against DuckDB, Polars and DataFusion. */
+@NullMarked
+package dev.ashlar.bench.group;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,6 +1,8 @@
 package dev.ashlar.bench;
 
 import dev.ashlar.bench.group.H2oSuite;
+import dev.ashlar.bench.kernels.KernelsSuite;
+import dev.ashlar.bench.kernels.ViewsSuite;
 import dev.ashlar.bench.maps.MapsSuite;
 import dev.ashlar.bench.memory.MemorySuite;
 import java.nio.file.Files;
@@ -15,9 +17,11 @@ public final class Bench {
 
   private static Map<String, Suite> suites() {
     Map<String, Suite> suites = new TreeMap<>();
+    suites.put("kernels", new KernelsSuite());
     suites.put("maps", new MapsSuite());
     suites.put("h2o", new H2oSuite());
     suites.put("memory", new MemorySuite());
+    suites.put("views", new ViewsSuite());
     return suites;
   }
 

@@ -19,6 +19,23 @@ public final class Race {
 
     /** Does the work {@code times} times and returns the nanoseconds that took. */
     long time(int times) throws Exception;
+
+    /** Returns this contender with its times scaled, if one run does {@code share} of the work. */
+    default Contender scaled(double share) {
+      Contender unscaled = this;
+      return new Contender() {
+        @Override
+        public Object answer() throws Exception {
+          return unscaled.answer();
+        }
+
+        @Override
+        public long time(int times) throws Exception {
+          int runs = (int) Math.ceil(times / Math.max(share, 1));
+          return Math.round(unscaled.time(runs) / (runs * share) * times);
+        }
+      };
+    }
   }
 
   /** Work that this JVM does. It frees its result, and returns something that depends on it. */

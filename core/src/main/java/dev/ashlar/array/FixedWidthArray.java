@@ -169,12 +169,25 @@ public final class FixedWidthArray extends Array {
 
   /** Reads {@code count} values as {@link #getLong} would, keeping the low 32 bits of each. */
   public void readInts(int from, int count, int[] target) {
-    if (width == Integer.BYTES) {
-      MemorySegment.copy(range(from, count), INT, 0, target, 0, count);
-      return;
-    }
-    for (int i = 0; i < count; i++) {
-      target[i] = (int) getLong(from + i);
+    MemorySegment source = range(from, count);
+    int mask = unsigned ? ~(-1 << (8 * width)) : -1;
+    switch (width) {
+      case 4 -> MemorySegment.copy(source, INT, 0, target, 0, count);
+      case 2 -> {
+        for (int i = 0; i < count; i++) {
+          target[i] = source.getAtIndex(SHORT, i) & mask;
+        }
+      }
+      case 1 -> {
+        for (int i = 0; i < count; i++) {
+          target[i] = source.get(BYTE, i) & mask;
+        }
+      }
+      default -> {
+        for (int i = 0; i < count; i++) {
+          target[i] = (int) getLong(from + i);
+        }
+      }
     }
   }
 
@@ -183,6 +196,10 @@ public final class FixedWidthArray extends Array {
     MemorySegment source = range(from, count);
     if (type.equals(Types.FLOAT64)) {
       MemorySegment.copy(source, DOUBLE, 0, target, 0, count);
+    } else if (type.equals(Types.FLOAT32)) {
+      for (int i = 0; i < count; i++) {
+        target[i] = source.getAtIndex(FLOAT, i);
+      }
     } else if (type.equals(Types.INT32)) {
       for (int i = 0; i < count; i++) {
         target[i] = source.getAtIndex(INT, i);

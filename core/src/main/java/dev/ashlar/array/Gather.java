@@ -5,7 +5,6 @@ import static dev.ashlar.memory.Layouts.INT;
 import static dev.ashlar.memory.Layouts.LONG;
 import static dev.ashlar.memory.Layouts.SHORT;
 
-import dev.ashlar.memory.Bitmap;
 import java.lang.foreign.MemorySegment;
 
 /** Moves chosen fixed-width values, by width and whatever their type. */
@@ -35,22 +34,6 @@ public final class Gather {
         }
       }
     }
-  }
-
-  /**
-   * Returns the bits of {@code source} that up to 64 entries of {@code rows} name, the first one
-   * lowest. A negative row gives zero. The source is not empty, and no row is past its end.
-   */
-  public static long bits(Bitmap source, int[] rows, int from, int count) {
-    MemorySegment bytes = source.buffer().segment();
-    long offset = source.offset();
-    long word = 0;
-    for (int i = from + count - 1; i >= from; i--) {
-      int present = ~rows[i] >> 31;
-      long bit = offset + (rows[i] & present);
-      word = word << 1 | (bytes.get(BYTE, bit >>> 3) >> (bit & 7) & present & 1);
-    }
-    return word;
   }
 
   private static void bytes(

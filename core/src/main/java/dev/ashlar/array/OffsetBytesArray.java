@@ -2,6 +2,7 @@ package dev.ashlar.array;
 
 import static dev.ashlar.memory.Layouts.BYTE;
 import static dev.ashlar.memory.Layouts.INT;
+import static dev.ashlar.memory.Layouts.LONG;
 
 import dev.ashlar.memory.Bitmap;
 import dev.ashlar.memory.Buffer;
@@ -70,6 +71,26 @@ public final class OffsetBytesArray extends BytesArray {
     for (int i = 0; i < count; i++) {
       long at = (long) i * offsetWidth;
       target[i] = starts.get(INT, at + offsetWidth) - starts.get(INT, at);
+    }
+  }
+
+  /**
+   * Writes the {@link #position} and {@link #size} of {@code count} entries of {@code rows}, null
+   * or not. In a loop of their own, the cache misses overlap.
+   */
+  public void locate(int[] rows, int from, int count, long[] positions, int[] sizes) {
+    MemorySegment stored = offsets().segment();
+    if (offsetWidth == Integer.BYTES) {
+      for (int i = 0; i < count; i++) {
+        long startAndEnd = stored.get(LONG, 4L * rows[from + i]);
+        positions[i] = (int) startAndEnd;
+        sizes[i] = (int) (startAndEnd >>> 32) - (int) startAndEnd;
+      }
+    } else {
+      for (int i = 0; i < count; i++) {
+        positions[i] = stored.get(LONG, 8L * rows[from + i]);
+        sizes[i] = (int) (stored.get(LONG, 8L * rows[from + i] + 8) - positions[i]);
+      }
     }
   }
 

@@ -1,5 +1,10 @@
 package dev.ashlar.array;
 
+import static dev.ashlar.array.ViewArray.MAX_INLINE;
+import static dev.ashlar.array.ViewArray.VIEW_BYTES;
+import static dev.ashlar.memory.Layouts.INT;
+import static dev.ashlar.memory.Layouts.LONG;
+
 import dev.ashlar.memory.Bitmap;
 import dev.ashlar.memory.Buffer;
 import dev.ashlar.memory.Owned;
@@ -7,6 +12,8 @@ import dev.ashlar.type.DataType.BytesType;
 import dev.ashlar.type.Types;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,12 +24,25 @@ import org.jspecify.annotations.Nullable;
 public final class ViewWriter implements AutoCloseable {
   private static final int WINDOW_BITS = 31;
 
+  /** Rows are located this many at a time, which keeps the scratch cheap for a small array. */
+  private static final int STEP = 256;
+
+  /** By size, up to the first that is not inline: the bytes of a value that its view keeps. */
+  private static final long[] FIRST_FOUR = masks(size -> Math.min(size, 4));
+
+  private static final long[] NEXT_EIGHT = masks(size -> size > MAX_INLINE ? 0 : size - 4);
+
   private final OffsetBytesArray source;
   private final long base;
   private final Owned<Buffer> windows = new Owned<>();
-  private int longest;
+  private final long[] starts;
+  private final int[] sizes;
+  private boolean outOfLine;
 
-  public ViewWriter(OffsetBytesArray source) {
+  /** Prepares to write about {@code rows} views in all. */
+  public ViewWriter(OffsetBytesArray source, int rows) {
+    this.starts = new long[Math.clamp(rows, 1, STEP)];
+    this.sizes = new int[starts.length];
     this.source = source;
     this.base = source.offset(0);
     long end = source.offset(source.length);
@@ -35,26 +55,30 @@ public final class ViewWriter implements AutoCloseable {
 
   /** Writes a view for each of {@code count} rows to the start of {@code target}. */
   public void write(int[] rows, int count, MemorySegment target) {
-    int most = longest;
-    for (int i = 0; i < count; i++) {
-      most = Math.max(most, write(rows[i], target, i));
+    for (int from = 0, size; from < count; from += size) {
+      size = Math.min(starts.length, count - from);
+      source.locate(rows, from, size, starts, sizes);
+      writeLocated(size, target.asSlice((long) from * VIEW_BYTES));
     }
-    longest = most;
   }
 
   /** Writes a view for every row of the source. */
   void writeAll(MemorySegment target) {
-    int most = longest;
-    for (int row = 0; row < source.length; row++) {
-      most = Math.max(most, write(row, target, row));
+    long start = base;
+    for (int from = 0, size; from < source.length; from += size) {
+      size = Math.min(starts.length, source.length - from);
+      source.readSizes(from, size, sizes);
+      for (int i = 0; i < size; start += sizes[i++]) {
+        starts[i] = start;
+      }
+      writeLocated(size, target.asSlice((long) from * VIEW_BYTES));
     }
-    longest = most;
   }
 
   /** Returns an array of the written views. If all are inline, it keeps none of the source. */
   public ViewArray assemble(int length, @Nullable Bitmap validity, Buffer views) {
     BytesType type = source.type().utf8() ? Types.STRING_VIEW : Types.BINARY_VIEW;
-    List<Buffer> data = longest > ViewArray.MAX_INLINE ? windows : List.of();
+    List<Buffer> data = outOfLine ? windows : List.of();
     return ViewArray.ofUnchecked(type, length, validity, views, data);
   }
 
@@ -63,14 +87,50 @@ public final class ViewWriter implements AutoCloseable {
     windows.close();
   }
 
-  /** Returns the size of the value. */
-  private int write(int row, MemorySegment target, int index) {
-    long start = Offsets.get(source.offsets, source.offsetWidth, row);
-    int size = (int) (Offsets.get(source.offsets, source.offsetWidth, row + 1L) - start);
-    int window = (int) ((start - base) >>> WINDOW_BITS);
-    int offset = (int) (start - base) & Integer.MAX_VALUE;
-    ViewArray.writeView(target, index, source.data, start, size, window, offset);
-    return size;
+  private void writeLocated(int count, MemorySegment target) {
+    for (int i = 0; i < count && !outOfLine; i++) {
+      outOfLine = sizes[i] > MAX_INLINE;
+    }
+    for (int i = 0; (i = writeWhileRoomy(i, count, target)) < count; i++) {
+      long place = place(starts[i]);
+      ViewArray.writeView(
+          target, i, source.data, starts[i], sizes[i], (int) place, (int) (place >>> 32));
+    }
+  }
+
+  /**
+   * Reads 12 bytes whatever the size, and so needs no branch and no call. Returns the index of the
+   * first value that is too near the end of the data for that.
+   */
+  private int writeWhileRoomy(int from, int count, MemorySegment target) {
+    MemorySegment data = source.data;
+    long last = data.byteSize() - MAX_INLINE;
+    for (int i = from; i < count; i++) {
+      long start = starts[i];
+      if (start > last) {
+        return i;
+      }
+      int size = sizes[i];
+      int kind = Math.min(size, MAX_INLINE + 1) & 15;
+      long prefix = data.get(INT, start) & FIRST_FOUR[kind];
+      long rest = data.get(LONG, start + 4) & NEXT_EIGHT[kind];
+      target.set(LONG, 16L * i, size | (prefix << 32));
+      target.set(LONG, 16L * i + 8, rest | (place(start) & ((MAX_INLINE - size) >> 31)));
+    }
+    return count;
+  }
+
+  /** Returns the second half of a long value's view: its window, and its offset there. */
+  private long place(long start) {
+    long distance = start - base;
+    return (distance >>> WINDOW_BITS) | ((distance & Integer.MAX_VALUE) << 32);
+  }
+
+  private static long[] masks(IntUnaryOperator bytesKept) {
+    return IntStream.range(0, 16)
+        .map(bytesKept)
+        .mapToLong(bytes -> bytes <= 0 ? 0 : -1L >>> (64 - 8 * bytes))
+        .toArray();
   }
 
   private long firstOffsetFrom(long position) {

@@ -42,6 +42,25 @@ final class Bits {
     }
   }
 
+  /** Returns a heap copy of the bits, padded with zeros to whole words. */
+  static long[] words(Bitmap bits) {
+    long[] words = new long[Math.ceilDiv(bits.length(), 64)];
+    int whole = bits.offset() % 8 == 0 ? bits.length() / 64 : 0;
+    MemorySegment.copy(bits.buffer().segment(), LONG, bits.offset() / 8, words, 0, whole);
+    for (int i = whole; i < words.length; i++) {
+      words[i] = bits.word(64 * i);
+    }
+    return words;
+  }
+
+  /** Returns a bitmap of the first {@code length} bits of {@code words}. */
+  static Bitmap copyOf(long[] words, int length, MemoryPool pool) {
+    try (Buffer buffer = pool.allocate(Bitmap.bytesFor(length))) {
+      MemorySegment.copy(words, 0, buffer.segment(), LONG, 0, Math.ceilDiv(length, 64));
+      return Bitmap.of(buffer, 0, length);
+    }
+  }
+
   /** Returns a word with its lowest {@code count} bits set: at least one, and all from 64 on. */
   static long first(int count) {
     return -1L >>> Math.max(64 - count, 0);
@@ -50,6 +69,16 @@ final class Bits {
   /** Returns the 64 bits from {@code row} on of a validity that may be absent. */
   static long word(@Nullable Bitmap validity, int row) {
     return validity == null ? -1 : validity.word(row);
+  }
+
+  /** Writes {@code value} into the slot of each null among {@code count} rows. */
+  static void fillNulls(@Nullable Bitmap validity, int from, int count, int[] slots, int value) {
+    for (int base = 0; validity != null && base < count; base += 64) {
+      long nulls = ~validity.word(from + base) & first(count - base);
+      for (; nulls != 0; nulls &= nulls - 1) {
+        slots[base + Long.numberOfTrailingZeros(nulls)] = value;
+      }
+    }
   }
 
   /** Returns the same bits with a lifetime of their own. */

@@ -5,9 +5,7 @@ import dev.ashlar.array.ArrayBuilder;
 import dev.ashlar.array.BooleanArray;
 import dev.ashlar.array.DictionaryArray;
 import dev.ashlar.array.EncodedArray;
-import dev.ashlar.array.FixedWidthArray;
 import dev.ashlar.array.RowEquality;
-import dev.ashlar.array.RowIndex;
 import dev.ashlar.memory.Bitmap;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.memory.Resource.Hold;
@@ -73,7 +71,7 @@ public final class Compare {
    */
   public static BooleanArray compareWithValue(
       Array left, Operator operator, @Nullable Object value, MemoryPool pool) {
-    DataType type = RowIndex.storedType(left.type());
+    DataType type = Types.decoded(left.type());
     requireComparable(type, operator, type);
     try (Hold _ = left.hold();
         Array right = Array.from(type, Collections.singletonList(value), pool)) {
@@ -97,9 +95,8 @@ public final class Compare {
         return (BooleanArray) Take.take(byValue, encoded.keys(), pool);
       }
     }
-    // The word loops read 64 values of each side, so a fixed-width value is repeated that often.
-    int[] rows =
-        new int[right instanceof FixedWidthArray fixed && Comparison.hasLoop(fixed) ? 64 : 1];
+    // The word loops read 64 values of each side, so a number is repeated that often.
+    int[] rows = new int[NumberWords.handles(right.type()) ? 64 : 1];
     Arrays.fill(rows, row);
     try (Array repeated = Take.take(right, rows, pool);
         Bitmap validity = Bits.validity(left, pool)) {

@@ -6,8 +6,10 @@ import static dev.ashlar.memory.Layouts.LONG;
 import dev.ashlar.array.Array;
 import dev.ashlar.array.ArrayBuilder;
 import dev.ashlar.array.Batch;
+import dev.ashlar.array.BytesBuilder;
 import dev.ashlar.array.DictionaryArray;
 import dev.ashlar.array.FixedWidthArray;
+import dev.ashlar.array.OffsetBytesArray;
 import dev.ashlar.array.StructArray;
 import dev.ashlar.array.ViewArray;
 import dev.ashlar.blocked.BlockedVector;
@@ -92,10 +94,27 @@ public final class Concat {
   /** Copies rows through a builder, which knows every layout and may change the encoding. */
   static Array copy(List<? extends Array> arrays, DataType type, MemoryPool pool) {
     try (ArrayBuilder builder = ArrayBuilder.of(type, pool)) {
-      builder.reserve(arrays.stream().mapToInt(Array::length).sum());
+      reserve(
+          builder,
+          arrays.stream().mapToInt(Array::length).sum(),
+          arrays.stream().mapToLong(array -> dataBytes(array, 0, array.length())).sum());
       arrays.forEach(builder::appendAll);
       return builder.build();
     }
+  }
+
+  /** Sizes a builder once, so that it gets recycled memory and does not fault in fresh pages. */
+  static void reserve(ArrayBuilder builder, int rows, long dataBytes) {
+    if (builder instanceof BytesBuilder bytes) {
+      bytes.reserve(rows, dataBytes);
+    } else {
+      builder.reserve(rows);
+    }
+  }
+
+  /** Returns the size of some strings or binary values where the offsets tell it; else zero. */
+  static long dataBytes(Array array, int from, int to) {
+    return array instanceof OffsetBytesArray bytes ? bytes.offset(to) - bytes.offset(from) : 0;
   }
 
   static DataType commonType(List<? extends Array> arrays) {

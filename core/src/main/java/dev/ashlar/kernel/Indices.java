@@ -5,7 +5,6 @@ import static dev.ashlar.memory.Layouts.LONG;
 
 import dev.ashlar.array.Chunks;
 import dev.ashlar.array.FixedWidthArray;
-import dev.ashlar.array.Gather;
 import dev.ashlar.array.InvalidDataException;
 import dev.ashlar.memory.Bitmap;
 import dev.ashlar.memory.Buffer;
@@ -89,7 +88,7 @@ final class Indices {
   int readWithNulls(int from) {
     int count = read(from);
     if (array.mayHaveNulls()) {
-      setNulls(from, count, -1);
+      Bits.fillNulls(array.validity(), from, count, rows, -1);
       loadedFrom = -1;
     }
     return count;
@@ -103,14 +102,33 @@ final class Indices {
   /** Returns the bits that the indices name, and zero for a null index. */
   Bitmap gather(Bitmap source, MemoryPool pool) {
     Bitmap own = array.validity();
+    // Picking from a heap copy is three times as fast, if there are rows enough to repay the copy.
+    long[] words = source.length() / 256 <= length() ? Bits.words(source) : null;
     return Bits.of(
         length(),
         pool,
         row -> {
-          int at = row % Chunks.SIZE;
-          int count = Math.min(64, read(row - at) - at);
-          return Gather.bits(source, rows, at, count) & Bits.word(own, row);
+          int from = row % Chunks.SIZE;
+          int to = Math.min(from + 64, read(row - from));
+          return (words != null ? pick(words, from, to) : pick(source, from, to))
+              & Bits.word(own, row);
         });
+  }
+
+  private long pick(long[] words, int from, int to) {
+    long word = 0;
+    for (int i = from; i < to; i++) {
+      word |= (words[rows[i] >>> 6] >>> rows[i] & 1) << i;
+    }
+    return word;
+  }
+
+  private long pick(Bitmap bits, int from, int to) {
+    long word = 0;
+    for (int i = from; i < to; i++) {
+      word |= (bits.get(rows[i]) ? 1L : 0L) << i;
+    }
+    return word;
   }
 
   private void load(int from, int count) {
@@ -136,7 +154,7 @@ final class Indices {
 
   /** A null may hide any number; every other index out of range is an error. */
   private void clearNulls(int from, int count) {
-    setNulls(from, count, 0);
+    Bits.fillNulls(array.validity(), from, count, rows, 0);
     if (!anyOutside(count)) {
       return;
     }
@@ -145,15 +163,6 @@ final class Indices {
         throw new InvalidDataException(
             "row %d has index %s, but there are %d values"
                 .formatted(from + i, array.get(from + i), limit));
-      }
-    }
-  }
-
-  private void setNulls(int from, int count, int value) {
-    for (int base = 0; base < count; base += 64) {
-      long nulls = ~array.validWord(from + base) & Bits.first(count - base);
-      for (; nulls != 0; nulls &= nulls - 1) {
-        rows[base + Long.numberOfTrailingZeros(nulls)] = value;
       }
     }
   }

@@ -16,6 +16,9 @@ sealed class Loops permits VectorLoops {
   @SuppressWarnings("ClassInitializationDeadlock") // Nothing else names the subclass.
   static final Loops BEST = canUseVectors() ? new VectorLoops() : new Loops();
 
+  /** The room that a target needs after its last value, for the loops that say so. */
+  static final int COPY_SLACK = 32;
+
   private static boolean canUseVectors() {
     return !"false".equals(System.getProperty("ashlar.vector"))
         && ModuleLayer.boot()
@@ -94,14 +97,80 @@ sealed class Loops permits VectorLoops {
     return bits;
   }
 
+  /**
+   * Copies runs of bytes in order, from run {@code from} on: run {@code i} goes from {@code
+   * starts[i]} to between {@code bounds[i]} and {@code bounds[i + 1]}. Up to {@link #COPY_SLACK}
+   * bytes after it are spoilt. Stops at a run that is better copied in bulk, and returns its index.
+   */
+  int copyShortRuns(
+      MemorySegment source,
+      long[] starts,
+      MemorySegment target,
+      long[] bounds,
+      int from,
+      int count) {
+    long last = source.byteSize() - 16;
+    for (int i = from; i < count; i++) {
+      int size = (int) (bounds[i + 1] - bounds[i]);
+      if (size > 48 || starts[i] > last) {
+        return i;
+      }
+      copy16(source, starts[i], target, bounds[i]);
+      if (size > 16) {
+        int middle = Math.min(16, size - 16);
+        copy16(source, starts[i] + middle, target, bounds[i] + middle);
+        copy16(source, starts[i] + size - 16, target, bounds[i] + size - 16);
+      }
+    }
+    return count;
+  }
+
+  private static void copy16(MemorySegment source, long from, MemorySegment target, long to) {
+    target.set(LONG, to, source.get(LONG, from));
+    target.set(LONG, to + 8, source.get(LONG, from + 8));
+  }
+
+  /**
+   * Packs the values of 4 or 8 bytes whose bits are set in the first {@code count} words, each of
+   * which stands for 64 values. Up to {@link #COPY_SLACK} bytes after them are spoilt.
+   */
+  void compress(MemorySegment source, int width, long[] words, int count, MemorySegment target) {
+    long at = 0;
+    for (int i = 0; i < count; i++) {
+      long start = 64L * width * i;
+      if (words[i] == -1) {
+        MemorySegment.copy(source, start, target, at, 64L * width);
+        at += 64L * width;
+      } else {
+        at = compressWord(source, start, width, words[i], target, at);
+      }
+    }
+  }
+
+  /**
+   * Packs the values from byte {@code start} on that one word names, and returns where they end.
+   */
+  static long compressWord(
+      MemorySegment source, long start, int width, long word, MemorySegment target, long at) {
+    for (; word != 0; word &= word - 1, at += width) {
+      int bit = Long.numberOfTrailingZeros(word);
+      if (width == Integer.BYTES) {
+        target.set(INT, at, source.get(INT, start + 4L * bit));
+      } else {
+        target.set(LONG, at, source.get(LONG, start + 8L * bit));
+      }
+    }
+    return at;
+  }
+
   /** Returns a bit for each of 64 pairs of ints: whether the left is equal, or else less. */
   long compareInts(
       MemorySegment left, long leftAt, MemorySegment right, long rightAt, boolean equality) {
     long word = 0;
-    for (int i = 63; i >= 0; i--) {
+    for (int i = 0; i < 64; i++) {
       long a = left.get(INT, leftAt + 4L * i);
       long b = right.get(INT, rightAt + 4L * i);
-      word = 2 * word + (equality ? isZero(a ^ b) : (a - b) >>> 63);
+      word |= (equality ? isZero(a ^ b) : (a - b) >>> 63) << i;
     }
     return word;
   }
@@ -110,10 +179,10 @@ sealed class Loops permits VectorLoops {
   long compareLongs(
       MemorySegment left, long leftAt, MemorySegment right, long rightAt, boolean equality) {
     long word = 0;
-    for (int i = 63; i >= 0; i--) {
+    for (int i = 0; i < 64; i++) {
       long a = left.get(LONG, leftAt + 8L * i);
       long b = right.get(LONG, rightAt + 8L * i);
-      word = 2 * word + (equality ? isZero(a ^ b) : isLess(a, b));
+      word |= (equality ? isZero(a ^ b) : isLess(a, b)) << i;
     }
     return word;
   }
@@ -122,10 +191,10 @@ sealed class Loops permits VectorLoops {
   long compareDoubles(
       MemorySegment left, long leftAt, MemorySegment right, long rightAt, boolean equality) {
     long word = 0;
-    for (int i = 63; i >= 0; i--) {
+    for (int i = 0; i < 64; i++) {
       long a = RowOrder.key(left.get(DOUBLE, leftAt + 8L * i));
       long b = RowOrder.key(right.get(DOUBLE, rightAt + 8L * i));
-      word = 2 * word + (equality ? isZero(a ^ b) : isLess(a, b));
+      word |= (equality ? isZero(a ^ b) : isLess(a, b)) << i;
     }
     return word;
   }

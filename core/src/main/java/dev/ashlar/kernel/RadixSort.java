@@ -39,9 +39,21 @@ final class RadixSort {
   void sort(int from, int to) {
     if (to - from <= FEW) {
       insertionSort(from, to);
-    } else {
+    } else if (!ascend(from, to)) {
       sort(from, to, 0);
     }
+  }
+
+  private boolean ascend(int from, int to) {
+    long previous = 0;
+    for (int i = from; i < to; i++) {
+      long value = values.getAtIndex(LONG, i);
+      if (value < previous) {
+        return false;
+      }
+      previous = value;
+    }
+    return true;
   }
 
   private void sort(int from, int to, int depth) {
@@ -89,10 +101,15 @@ final class RadixSort {
     for (int i = from; i < to; i++) {
       starts[(int) (values.getAtIndex(LONG, i) >>> shift) & mask]++;
     }
-    for (int digit = 0, start = from; digit <= mask; digit++) {
-      int count = starts[digit];
-      starts[digit] = start;
-      start += count;
+    countsToStarts(starts, mask + 1, from);
+  }
+
+  /** Replaces the sizes of buckets by their positions, of which the first is {@code from}. */
+  static void countsToStarts(int[] buckets, int count, int from) {
+    for (int bucket = 0, start = from; bucket < count; bucket++) {
+      int size = buckets[bucket];
+      buckets[bucket] = start;
+      start += size;
     }
   }
 

@@ -67,9 +67,18 @@ public final class Sort {
   /** Returns the numbers of a batch's rows in sorted order, as int32 for {@link Take}. */
   public static FixedWidthArray indices(Batch batch, List<SortKey> keys, MemoryPool pool) {
     check(batch.schema(), keys);
+    try (Hold _ = batch.hold()) {
+      FixedWidthArray counted =
+          keys.size() == 1
+              ? CountingSort.indices(batch.column(keys.getFirst().column()), keys.getFirst(), pool)
+              : null;
+      return counted != null ? counted : radixIndices(batch, keys, pool);
+    }
+  }
+
+  private static FixedWidthArray radixIndices(Batch batch, List<SortKey> keys, MemoryPool pool) {
     int count = batch.rowCount();
-    try (Hold _ = batch.hold();
-        RowSorter order = RowSorter.sort(batch.schema(), List.of(batch), keys, count, pool);
+    try (RowSorter order = RowSorter.sort(batch.schema(), List.of(batch), keys, count, pool);
         Buffer rows = pool.allocate(4L * count)) {
       MemorySegment target = rows.segment();
       for (int i = 0; i < count; i++) {

@@ -7,6 +7,7 @@ import dev.ashlar.array.BooleanArray;
 import dev.ashlar.array.DictionaryArray;
 import dev.ashlar.array.FixedWidthArray;
 import dev.ashlar.array.Gather;
+import dev.ashlar.array.OffsetBytesArray;
 import dev.ashlar.array.StructArray;
 import dev.ashlar.array.ViewArray;
 import dev.ashlar.memory.Bitmap;
@@ -90,6 +91,7 @@ public final class Take {
     return switch (values) {
       case FixedWidthArray fixed -> fixed(fixed, indices, pool);
       case ViewArray views -> views(views, indices, pool);
+      case OffsetBytesArray bytes -> BytesTake.take(bytes, indices, pool);
       case DictionaryArray dictionary -> {
         try (FixedWidthArray keys = fixed(dictionary.keys(), indices, pool)) {
           yield DictionaryArray.ofUnchecked(dictionary.type(), keys, dictionary.values());

@@ -17,6 +17,10 @@ final class VectorLoops extends Loops {
   private static final VectorSpecies<Long> LONGS = LongVector.SPECIES_PREFERRED;
   private static final VectorSpecies<Double> DOUBLES = DoubleVector.SPECIES_PREFERRED;
 
+  private static final boolean HAS_256_BITS = INTS.vectorBitSize() >= 256;
+  private static final int[] INT_PACKINGS = packings(1);
+  private static final int[] LONG_PACKINGS = packings(2);
+
   /** All ones in the lanes that hold the second of a pair. */
   private static final LongVector ODD_LANES = LongVector.zero(LONGS).addIndex(1).and(1).neg();
 
@@ -136,12 +140,83 @@ final class VectorLoops extends Loops {
   }
 
   @Override
+  int copyShortRuns(
+      MemorySegment source,
+      long[] starts,
+      MemorySegment target,
+      long[] bounds,
+      int from,
+      int count) {
+    if (!HAS_256_BITS) {
+      return super.copyShortRuns(source, starts, target, bounds, from, count);
+    }
+    long last = source.byteSize() - 32;
+    for (int i = from; i < count; i++) {
+      int size = (int) (bounds[i + 1] - bounds[i]);
+      if (size > 64 || starts[i] > last) {
+        return i;
+      }
+      // The second move repeats the first for a short run, which costs less than a wrong guess.
+      int second = Math.max(size - 32, 0);
+      copy32(source, starts[i], target, bounds[i]);
+      copy32(source, starts[i] + second, target, bounds[i] + second);
+    }
+    return count;
+  }
+
+  private static void copy32(MemorySegment source, long from, MemorySegment target, long to) {
+    ByteVector.fromMemorySegment(ByteVector.SPECIES_256, source, from, LITTLE_ENDIAN)
+        .intoMemorySegment(target, to, LITTLE_ENDIAN);
+  }
+
+  /** By a table, because the API's own {@code compress} is emulated on JDK 22 without AVX-512. */
+  @Override
+  void compress(MemorySegment source, int width, long[] words, int count, MemorySegment target) {
+    if (!HAS_256_BITS) {
+      super.compress(source, width, words, count, target);
+      return;
+    }
+    int[] packings = width == Integer.BYTES ? INT_PACKINGS : LONG_PACKINGS;
+    int step = 32 / width;
+    int stepBits = (1 << step) - 1;
+    long at = 0;
+    for (int i = 0; i < count; i++) {
+      long word = words[i];
+      long start = 64L * width * i;
+      for (int k = 0; k < 2 * width; k++, word >>>= step) {
+        int bits = (int) word & stepBits;
+        IntVector.fromArray(IntVector.SPECIES_256, packings, 8 * bits)
+            .selectFrom(
+                IntVector.fromMemorySegment(
+                    IntVector.SPECIES_256, source, start + 32L * k, LITTLE_ENDIAN))
+            .intoMemorySegment(target, at, LITTLE_ENDIAN);
+        at += (long) Integer.bitCount(bits) * width;
+      }
+    }
+  }
+
+  /** For each choice among the values in eight ints, the lanes that bring those to the front. */
+  private static int[] packings(int intsPerValue) {
+    int[] lanes = new int[8 << (8 / intsPerValue)];
+    for (int bits = 0; 8 * bits < lanes.length; bits++) {
+      for (int lane = 0, next = 8 * bits; lane < 8; lane++) {
+        if ((bits >>> (lane / intsPerValue) & 1) != 0) {
+          lanes[next++] = lane;
+        }
+      }
+    }
+    return lanes;
+  }
+
+  @Override
   long compareInts(
       MemorySegment left, long leftAt, MemorySegment right, long rightAt, boolean equality) {
+    MemorySegment lefts = left.asSlice(leftAt, 64 * 4);
+    MemorySegment rights = right.asSlice(rightAt, 64 * 4);
     long word = 0;
     for (int i = 0; i < 64; i += INTS.length()) {
-      IntVector a = IntVector.fromMemorySegment(INTS, left, leftAt + 4L * i, LITTLE_ENDIAN);
-      IntVector b = IntVector.fromMemorySegment(INTS, right, rightAt + 4L * i, LITTLE_ENDIAN);
+      IntVector a = IntVector.fromMemorySegment(INTS, lefts, 4L * i, LITTLE_ENDIAN);
+      IntVector b = IntVector.fromMemorySegment(INTS, rights, 4L * i, LITTLE_ENDIAN);
       word |= (equality ? a.eq(b).toLong() : a.lt(b).toLong()) << i;
     }
     return word;
@@ -150,10 +225,12 @@ final class VectorLoops extends Loops {
   @Override
   long compareLongs(
       MemorySegment left, long leftAt, MemorySegment right, long rightAt, boolean equality) {
+    MemorySegment lefts = left.asSlice(leftAt, 64 * 8);
+    MemorySegment rights = right.asSlice(rightAt, 64 * 8);
     long word = 0;
     for (int i = 0; i < 64; i += LONGS.length()) {
-      LongVector a = LongVector.fromMemorySegment(LONGS, left, leftAt + 8L * i, LITTLE_ENDIAN);
-      LongVector b = LongVector.fromMemorySegment(LONGS, right, rightAt + 8L * i, LITTLE_ENDIAN);
+      LongVector a = LongVector.fromMemorySegment(LONGS, lefts, 8L * i, LITTLE_ENDIAN);
+      LongVector b = LongVector.fromMemorySegment(LONGS, rights, 8L * i, LITTLE_ENDIAN);
       word |= (equality ? a.eq(b).toLong() : a.lt(b).toLong()) << i;
     }
     return word;
@@ -162,12 +239,12 @@ final class VectorLoops extends Loops {
   @Override
   long compareDoubles(
       MemorySegment left, long leftAt, MemorySegment right, long rightAt, boolean equality) {
+    MemorySegment lefts = left.asSlice(leftAt, 64 * 8);
+    MemorySegment rights = right.asSlice(rightAt, 64 * 8);
     long word = 0;
     for (int i = 0; i < 64; i += DOUBLES.length()) {
-      DoubleVector a =
-          DoubleVector.fromMemorySegment(DOUBLES, left, leftAt + 8L * i, LITTLE_ENDIAN);
-      DoubleVector b =
-          DoubleVector.fromMemorySegment(DOUBLES, right, rightAt + 8L * i, LITTLE_ENDIAN);
+      DoubleVector a = DoubleVector.fromMemorySegment(DOUBLES, lefts, 8L * i, LITTLE_ENDIAN);
+      DoubleVector b = DoubleVector.fromMemorySegment(DOUBLES, rights, 8L * i, LITTLE_ENDIAN);
       // Only NaN is unequal to itself.
       long bits =
           equality

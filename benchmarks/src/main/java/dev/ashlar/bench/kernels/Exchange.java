@@ -1,5 +1,7 @@
 package dev.ashlar.bench.kernels;
 
+import java.util.Objects;
+
 import dev.ashlar.array.Array;
 import dev.ashlar.array.Batch;
 import dev.ashlar.array.BatchReader;
@@ -52,6 +54,20 @@ final class Exchange implements AutoCloseable {
     python.exec("save(%s, r'%s')".formatted(expression, file));
     try (BatchReader reader = ArrowIpc.open(file, pool)) {
       return digest(reader, pool);
+    }
+  }
+
+  /** Takes over a batch, and returns it as read from a file, which is how the peers get theirs. */
+  static Batch throughFile(Batch batch, MemoryPool pool) throws IOException {
+    Path copy = Files.createTempFile("ashlar-bench", ".arrow");
+    try (batch;
+        BatchReader written = BatchReader.of(batch)) {
+      ArrowIpc.write(copy, written, pool);
+      try (BatchReader read = ArrowIpc.open(copy, pool)) {
+        return Objects.requireNonNull(read.next());
+      }
+    } finally {
+      Files.delete(copy);
     }
   }
 

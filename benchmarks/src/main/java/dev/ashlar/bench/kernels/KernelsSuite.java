@@ -48,7 +48,7 @@ public final class KernelsSuite extends KernelSuite {
   Map<String, Map<String, Double>> measure(Settings settings, boolean peers) throws Exception {
     Map<String, Map<String, Double>> costs = new LinkedHashMap<>();
     try (MemoryPool pool = MemoryPool.unlimited();
-        Batch table = table(pool);
+        Batch table = Exchange.throughFile(table(pool), pool);
         Exchange pyarrow = peers ? new Exchange(PythonPeer.pyarrowAndPolars(1), pool) : null) {
       if (pyarrow != null) {
         pyarrow.send("t", table);
@@ -87,7 +87,7 @@ public final class KernelsSuite extends KernelSuite {
   @Override
   void report(Map<String, Map<String, Double>> costs, Report report) {
     report.note(
-        "Columns: `nullable` is int64 with a tenth null, `few` is int32 of 1,000 values, `rising` is sorted int64, `code` is 1,000 strings of 6 bytes, and `text` is random strings of 8 to 40.");
+        "Columns: `nullable` is int64 with a tenth null, `few` is int32 of 1,000 values, `rising` is sorted int64, `code` is 1,000 strings of 6 bytes, and `text` is random strings of 8 to 40. The 30 bytes of a `url` start with the same 20.");
     Map<String, Report.Table> tables = new HashMap<>();
     costs.forEach((cell, cost) -> {
       Report.Table table =
@@ -141,7 +141,7 @@ public final class KernelsSuite extends KernelSuite {
             new Test("code", Operator.EQUAL, "id0500"),
             new Test("code", Operator.LESS, "id0500"),
             new Test("text", Operator.EQUAL, "m".repeat(20)),
-            new Test("text", Operator.LESS, "m".repeat(20)))) {
+            new Test("text", Operator.LESS, "m".repeat(20)), new Test("url", Operator.LESS, "https://example.org/m"))) {
       String function = test.operator.name().toLowerCase(Locale.ROOT);
       String literal =
           test.value instanceof String ? "'" + test.value + "'" : test.value.toString();
@@ -247,6 +247,7 @@ public final class KernelsSuite extends KernelSuite {
       add.accept(Field.of("float64", Types.FLOAT64), _ -> random.nextDouble());
       add.accept(Field.of("code", Types.STRING), _ -> codes[random.nextInt(codes.length)]);
       add.accept(Field.of("text", Types.STRING), _ -> letters(random, random.nextInt(8, 41)));
+      add.accept(Field.of("url", Types.STRING), _ -> "https://example.org/" + letters(random, 10));
       add.accept(Field.of("anywhere", Types.INT32), _ -> random.nextInt(ROWS));
       for (int percent : new int[] {1, 50, 99}) {
         add.accept(Field.of("keep" + percent, Types.BOOLEAN), _ -> random.nextInt(100) < percent);

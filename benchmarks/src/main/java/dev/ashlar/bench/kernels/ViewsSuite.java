@@ -53,11 +53,17 @@ public final class ViewsSuite extends KernelSuite {
         if (settings.selects(shape.toString())) {
           try (Owned<AutoCloseable> open = new Owned<>()) {
             Dictionaries data = open.keep(new Dictionaries(shape, pool));
-            Race race = ours(data, open, pool);
+            // Two races, because whoever follows a wait for Python starts on a cold processor.
+            Race strategies = strategies(data, open, pool);
+            Race engines = new Race();
+            add(engines, Report.OURS, data, pool, batch -> Cast.cast(batch, Types.STRING_VIEW, pool));
             if (fusion != null) {
-              addPeers(race, data, fusion, open, pool);
+              open.keep(new UnsafeGather(data, pool)).enter(strategies, GATHER);
+              addPeers(engines, data, fusion, open, pool);
             }
-            costs.put(shape.toString(), time(shape.toString(), race, settings, shape.rows()));
+            Map<String, Double> cost = time(shape.toString(), strategies, settings, shape.rows());
+            cost.putAll(time(shape.toString(), engines, settings, shape.rows()));
+            costs.put(shape.toString(), cost);
           }
         }
       }
@@ -81,8 +87,7 @@ public final class ViewsSuite extends KernelSuite {
     table(
         costs,
         report.table("The gate beside each strategy", "ns a row"),
-        Report.OURS,
-        "dense",
+        "automatic", "dense",
         "sparse");
     table(
         costs,
@@ -111,20 +116,19 @@ public final class ViewsSuite extends KernelSuite {
     for (Dictionaries.Shape shape : Dictionaries.shapes()) {
       if (shape.rows() <= 8192 && shape.values() <= 32_768) {
         try (Owned<AutoCloseable> open = new Owned<>()) {
-          ours(open.keep(new Dictionaries(shape, pool)), open, pool)
+          strategies(open.keep(new Dictionaries(shape, pool)), open, pool)
               .run(Duration.ofMillis(10), 1, 1);
         }
       }
     }
   }
 
-  private static Race ours(Dictionaries data, Owned<AutoCloseable> open, MemoryPool pool) {
+  private static Race strategies(Dictionaries data, Owned<AutoCloseable> open, MemoryPool pool) {
     Race race = new Race();
     Supplier<DictionaryViews> fresh =
         () -> new DictionaryViews(Types.STRING_VIEW, Cast.OnMisfit.FAIL, pool);
     for (Strategy strategy : Strategy.values()) {
-      String name =
-          strategy == Strategy.AUTOMATIC ? Report.OURS : strategy.name().toLowerCase(Locale.ROOT);
+      String name = strategy.name().toLowerCase(Locale.ROOT);
       add(
           race,
           name,
@@ -164,7 +168,6 @@ public final class ViewsSuite extends KernelSuite {
   private static void addPeers(
       Race race, Dictionaries data, Exchange fusion, Owned<AutoCloseable> open, MemoryPool pool)
       throws IOException {
-    open.keep(new UnsafeGather(data, pool)).enter(race, GATHER);
     if (data.shape.variant() == Dictionaries.Variant.BINARY) {
       return;
     }

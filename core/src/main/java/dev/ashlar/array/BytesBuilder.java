@@ -2,7 +2,6 @@ package dev.ashlar.array;
 
 import static dev.ashlar.memory.Layouts.INT;
 import static dev.ashlar.memory.Layouts.LONG;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ashlar.blocked.BlockedVector;
 import dev.ashlar.blocked.BytesVector;
@@ -59,7 +58,7 @@ public final class BytesBuilder extends ArrayBuilder {
   @Override
   void addValue(Object value) {
     if (value instanceof String text) {
-      values.append(MemorySegment.ofArray(encode(text)));
+      values.append(MemorySegment.ofArray(Utf8.encode(text)));
       return;
     }
     MemorySegment bytes =
@@ -71,16 +70,6 @@ public final class BytesBuilder extends ArrayBuilder {
       throw Array.invalid("the bytes for row %d are not valid UTF-8", length());
     }
     values.append(bytes);
-  }
-
-  /** The JDK would write a question mark for half a surrogate pair. */
-  private static byte[] encode(String text) {
-    for (int i = 0; i < text.length(); i++) {
-      if (Character.isSurrogate(text.charAt(i)) && text.codePointAt(i++) <= Character.MAX_VALUE) {
-        throw new ArithmeticException("half a surrogate pair has no UTF-8 form");
-      }
-    }
-    return text.getBytes(UTF_8);
   }
 
   @Override

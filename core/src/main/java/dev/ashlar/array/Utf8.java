@@ -1,6 +1,7 @@
 package dev.ashlar.array;
 
 import static dev.ashlar.memory.Layouts.LONG;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ashlar.memory.Bytes;
 import java.lang.foreign.MemorySegment;
@@ -38,6 +39,19 @@ public final class Utf8 {
       at += step;
     }
     return true;
+  }
+
+  /**
+   * Encodes a string. The JDK would write a question mark for half a surrogate pair; this throws
+   * {@link ArithmeticException}.
+   */
+  public static byte[] encode(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i)) && text.codePointAt(i++) <= Character.MAX_VALUE) {
+        throw new ArithmeticException("half a surrogate pair has no UTF-8 form");
+      }
+    }
+    return text.getBytes(UTF_8);
   }
 
   /** Whether a character can start at this byte. */

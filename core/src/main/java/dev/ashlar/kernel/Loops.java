@@ -1,6 +1,7 @@
 package dev.ashlar.kernel;
 
 import static dev.ashlar.memory.Layouts.DOUBLE;
+import static dev.ashlar.memory.Layouts.FLOAT;
 import static dev.ashlar.memory.Layouts.INT;
 import static dev.ashlar.memory.Layouts.LONG;
 
@@ -197,6 +198,82 @@ sealed class Loops permits VectorLoops {
       word |= (equality ? isZero(a ^ b) : isLess(a, b)) << i;
     }
     return word;
+  }
+
+  /** Returns the sum of at most 2^15 ints. */
+  long sumInts(MemorySegment values, long at, int count) {
+    long sum = 0;
+    for (int i = 0; i < count; i++) {
+      sum += values.get(INT, at + 4L * i);
+    }
+    return sum;
+  }
+
+  /** Returns the wrapping sum of longs, each shifted right with its sign. */
+  long sumLongs(MemorySegment values, long at, int count, int shift) {
+    long sum = 0;
+    for (int i = 0; i < count; i++) {
+      sum += values.get(LONG, at + 8L * i) >> shift;
+    }
+    return sum;
+  }
+
+  /** Returns the least of some ints, each after an exclusive or with {@code flip}. */
+  int leastInt(MemorySegment values, long at, int count, int flip) {
+    int least = Integer.MAX_VALUE;
+    for (int i = 0; i < count; i++) {
+      least = Math.min(least, values.get(INT, at + 4L * i) ^ flip);
+    }
+    return least;
+  }
+
+  /** Like {@link #leastInt}. */
+  long leastLong(MemorySegment values, long at, int count, long flip) {
+    long least = Long.MAX_VALUE;
+    for (int i = 0; i < count; i++) {
+      least = Math.min(least, values.get(LONG, at + 8L * i) ^ flip);
+    }
+    return least;
+  }
+
+  /** Returns the sum of floats or doubles, added in any order. */
+  double sumFloating(MemorySegment values, long at, int count, int width) {
+    double sum = 0;
+    for (int i = 0; i < count; i++) {
+      sum += floating(values, at, i, width);
+    }
+    return sum;
+  }
+
+  /** Like {@link #sumFloating}, for the products of pairs. */
+  double dot(
+      MemorySegment left, long leftAt, MemorySegment right, long rightAt, int count, int width) {
+    double sum = 0;
+    for (int i = 0; i < count; i++) {
+      sum += floating(left, leftAt, i, width) * floating(right, rightAt, i, width);
+    }
+    return sum;
+  }
+
+  /** Returns the first of one or more floats or doubles that no other {@link #beats}. */
+  double extreme(MemorySegment values, long at, int count, int width, boolean greatest) {
+    double best = floating(values, at, 0, width);
+    for (int i = 1; i < count; i++) {
+      double value = floating(values, at, i, width);
+      best = beats(value, best, greatest) ? value : best;
+    }
+    return best;
+  }
+
+  /** Whether a value is greater, or less, than another, where NaN is above infinity. */
+  static boolean beats(double value, double other, boolean greatest) {
+    double low = greatest ? other : value;
+    double high = greatest ? value : other;
+    return !(low >= high) && !Double.isNaN(low);
+  }
+
+  static double floating(MemorySegment values, long at, int index, int width) {
+    return width == 8 ? values.get(DOUBLE, at + 8L * index) : values.get(FLOAT, at + 4L * index);
   }
 
   // These give one or zero. A conditional would become a branch after skewed data.

@@ -6,9 +6,11 @@ import static jdk.incubator.vector.VectorOperators.NE;
 import java.lang.foreign.MemorySegment;
 import jdk.incubator.vector.ByteVector;
 import jdk.incubator.vector.DoubleVector;
+import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.IntVector;
 import jdk.incubator.vector.LongVector;
 import jdk.incubator.vector.VectorOperators;
+import jdk.incubator.vector.VectorShape;
 import jdk.incubator.vector.VectorSpecies;
 
 /** {@link Loops} on the Vector API. Each method gives exactly what the one it overrides does. */
@@ -20,6 +22,10 @@ final class VectorLoops extends Loops {
   private static final boolean HAS_256_BITS = INTS.vectorBitSize() >= 256;
   private static final int[] INT_PACKINGS = packings(1);
   private static final int[] LONG_PACKINGS = packings(2);
+
+  /** As many floats as {@link #DOUBLES} has lanes. */
+  private static final VectorSpecies<Float> NARROW_FLOATS =
+      VectorSpecies.of(float.class, VectorShape.forBitSize(DOUBLES.vectorBitSize() / 2));
 
   /** All ones in the lanes that hold the second of a pair. */
   private static final LongVector ODD_LANES = LongVector.zero(LONGS).addIndex(1).and(1).neg();
@@ -253,5 +259,120 @@ final class VectorLoops extends Loops {
       word |= bits << i;
     }
     return word;
+  }
+
+  /** The sum of the upper halves recovers what the wrapping sum has lost. */
+  @Override
+  long sumInts(MemorySegment values, long at, int count) {
+    int bound = INTS.loopBound(count);
+    IntVector wrapped = IntVector.zero(INTS);
+    IntVector uppers = wrapped;
+    for (int i = 0; i < bound; i += INTS.length()) {
+      IntVector next = ints(values, at + 4L * i);
+      wrapped = wrapped.add(next);
+      uppers = uppers.add(next.lanewise(VectorOperators.ASHR, 16));
+    }
+    long upper = (long) uppers.reduceLanes(VectorOperators.ADD) << 16;
+    int lower = wrapped.reduceLanes(VectorOperators.ADD) - (int) upper;
+    return upper + lower + super.sumInts(values, at + 4L * bound, count - bound);
+  }
+
+  @Override
+  long sumLongs(MemorySegment values, long at, int count, int shift) {
+    int bound = LONGS.loopBound(count);
+    LongVector sums = LongVector.zero(LONGS);
+    for (int i = 0; i < bound; i += LONGS.length()) {
+      sums = sums.add(longs(values, at + 8L * i).lanewise(VectorOperators.ASHR, shift));
+    }
+    return sums.reduceLanes(VectorOperators.ADD)
+        + super.sumLongs(values, at + 8L * bound, count - bound, shift);
+  }
+
+  @Override
+  int leastInt(MemorySegment values, long at, int count, int flip) {
+    int bound = INTS.loopBound(count);
+    IntVector least = IntVector.broadcast(INTS, Integer.MAX_VALUE);
+    for (int i = 0; i < bound; i += INTS.length()) {
+      least = least.min(ints(values, at + 4L * i).lanewise(VectorOperators.XOR, flip));
+    }
+    int rest = super.leastInt(values, at + 4L * bound, count - bound, flip);
+    return Math.min(least.reduceLanes(VectorOperators.MIN), rest);
+  }
+
+  @Override
+  long leastLong(MemorySegment values, long at, int count, long flip) {
+    int lanes = LONGS.length();
+    int bound = count & (-2 * lanes);
+    LongVector even = LongVector.broadcast(LONGS, Long.MAX_VALUE);
+    LongVector odd = even;
+    for (int i = 0; i < bound; i += 2 * lanes) {
+      even = even.min(longs(values, at + 8L * i).lanewise(VectorOperators.XOR, flip));
+      odd = odd.min(longs(values, at + 8L * lanes + 8L * i).lanewise(VectorOperators.XOR, flip));
+    }
+    long rest = super.leastLong(values, at + 8L * bound, count - bound, flip);
+    return Math.min(even.min(odd).reduceLanes(VectorOperators.MIN), rest);
+  }
+
+  @Override
+  double sumFloating(MemorySegment values, long at, int count, int width) {
+    int lanes = DOUBLES.length();
+    int bound = count & (-2 * lanes);
+    DoubleVector even = DoubleVector.zero(DOUBLES);
+    DoubleVector odd = even;
+    for (int i = 0; i < bound; i += 2 * lanes) {
+      even = even.add(widened(values, at, i, width));
+      odd = odd.add(widened(values, at, i + lanes, width));
+    }
+    return even.add(odd).reduceLanes(VectorOperators.ADD)
+        + super.sumFloating(values, at + (long) width * bound, count - bound, width);
+  }
+
+  @Override
+  double dot(
+      MemorySegment left, long leftAt, MemorySegment right, long rightAt, int count, int width) {
+    int bound = DOUBLES.loopBound(count);
+    DoubleVector sums = DoubleVector.zero(DOUBLES);
+    for (int i = 0; i < bound; i += DOUBLES.length()) {
+      sums = sums.add(widened(left, leftAt, i, width).mul(widened(right, rightAt, i, width)));
+    }
+    long done = (long) width * bound;
+    return sums.reduceLanes(VectorOperators.ADD)
+        + super.dot(left, leftAt + done, right, rightAt + done, count - bound, width);
+  }
+
+  /** Compares plainly, and leaves the rare runs with a NaN to the careful loop. */
+  @Override
+  double extreme(MemorySegment values, long at, int count, int width, boolean greatest) {
+    int lanes = DOUBLES.length();
+    if (count < 4 * lanes) {
+      return super.extreme(values, at, count, width, greatest);
+    }
+    double sign = greatest ? -1 : 1;
+    DoubleVector least = widened(values, at, count - lanes, width).mul(sign);
+    DoubleVector sums = least;
+    for (int i = 0, bound = DOUBLES.loopBound(count); i < bound; i += lanes) {
+      DoubleVector next = widened(values, at, i, width).mul(sign);
+      least = least.blend(next, next.lt(least));
+      sums = sums.add(next);
+    }
+    if (Double.isNaN(sums.reduceLanes(VectorOperators.ADD))) {
+      return super.extreme(values, at, count, width, greatest);
+    }
+    double best = sign * least.reduceLanes(VectorOperators.MIN);
+    // Both zeros tie, and the earlier one wins.
+    for (int i = 0; best == 0 && i < count; i++) {
+      if (floating(values, at, i, width) == 0) {
+        return floating(values, at, i, width);
+      }
+    }
+    return best;
+  }
+
+  private static DoubleVector widened(MemorySegment values, long at, int index, int width) {
+    return width == 8
+        ? DoubleVector.fromMemorySegment(DOUBLES, values, at + 8L * index, LITTLE_ENDIAN)
+        : (DoubleVector)
+            FloatVector.fromMemorySegment(NARROW_FLOATS, values, at + 4L * index, LITTLE_ENDIAN)
+                .convertShape(VectorOperators.F2D, DOUBLES, 0);
   }
 }

@@ -8,4 +8,5 @@ module dev.ashlar.format {
   requires org.lz4.java;
 
   exports dev.ashlar.format.ipc;
+  exports dev.ashlar.format.spark;
 }

@@ -1,0 +1,138 @@
+package dev.ashlar.format.spark;
+
+import static dev.ashlar.memory.Layouts.BYTE;
+import static dev.ashlar.memory.Layouts.LONG;
+
+import dev.ashlar.memory.GrowableBuffer;
+import dev.ashlar.memory.MemoryPool;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The memory that a writer fills. When the caller's runs out, stores are skipped and only the size
+ * is counted on, so that the error can say what the whole value needs.
+ */
+final class Output implements AutoCloseable {
+  /** Up to this many bytes are zeroed faster by stores than by a call. */
+  private static final int SHORT_FILL = 128;
+
+  private final @Nullable GrowableBuffer pooled;
+  private final @Nullable ByteBuffer buffer;
+
+  MemorySegment segment;
+
+  /** Where the current value starts in the segment. */
+  long start;
+
+  /** Where the bytes that it has claimed end. */
+  long end;
+
+  /** Whether all of those lie in the segment. */
+  boolean fits;
+
+  private long limit;
+
+  Output(MemoryPool pool) {
+    this.pooled = new GrowableBuffer(pool);
+    this.buffer = null;
+    this.segment = pooled.segment();
+  }
+
+  Output(MemorySegment segment, @Nullable ByteBuffer buffer) {
+    if (segment.isReadOnly()) {
+      throw new IllegalArgumentException("cannot write to read-only memory");
+    }
+    this.pooled = null;
+    this.buffer = buffer;
+    this.segment = segment;
+  }
+
+  void beginValue() {
+    start = buffer == null ? 0 : buffer.position();
+    limit = buffer == null ? segment.byteSize() : buffer.limit();
+    limit = Math.min(limit, start + Format.MAX_SIZE);
+    end = start;
+    fits = true;
+  }
+
+  void endValue() {
+    if (!fits) {
+      int needed = size();
+      end = start;
+      throw new NoRoomException(needed, limit - start);
+    }
+    if (buffer != null) {
+      buffer.position((int) end);
+    }
+  }
+
+  int size() {
+    return (int) (end - start);
+  }
+
+  /** Claims {@code size} more bytes, a multiple of eight, and returns where they start. */
+  long claim(long size) {
+    long at = end;
+    if (size > limit - at) {
+      grow(Format.checkSize(at - start + size));
+    }
+    end = at + size;
+    return at;
+  }
+
+  private void grow(int size) {
+    if (pooled == null) {
+      fits = false;
+    } else {
+      segment = pooled.ensure(size, end);
+      limit = Math.min(segment.byteSize(), Format.MAX_SIZE);
+    }
+  }
+
+  void putLong(long at, long value) {
+    if (fits) {
+      segment.set(LONG, at, value);
+    }
+  }
+
+  void setBit(long bitmap, int index) {
+    if (fits) {
+      long at = bitmap + (index >>> 3);
+      segment.set(BYTE, at, (byte) (segment.get(BYTE, at) | (1 << (index & 7))));
+    }
+  }
+
+  /** Zeroes whole words. */
+  void zero(long at, long size) {
+    if (fits && size > SHORT_FILL) {
+      segment.asSlice(at, size).fill((byte) 0);
+    } else {
+      for (long i = 0; fits && i < size; i += Format.WORD) {
+        segment.set(LONG, at + i, 0);
+      }
+    }
+  }
+
+  /** Zeroes the word that the padding after {@code size} bytes at {@code at} lies in. */
+  void zeroPadding(long at, long size) {
+    if ((size & 7) != 0) {
+      putLong(at + (size & -Format.WORD), 0);
+    }
+  }
+
+  void copy(MemorySegment source, long from, long to, long size) {
+    if (fits) {
+      MemorySegment.copy(source, from, segment, to, size);
+    }
+  }
+
+  @Override
+  public void close() {
+    if (pooled != null) {
+      pooled.close();
+    }
+    segment = MemorySegment.NULL;
+    start = end = limit = 0;
+  }
+}

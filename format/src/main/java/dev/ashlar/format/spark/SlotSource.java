@@ -1,0 +1,232 @@
+package dev.ashlar.format.spark;
+
+import static dev.ashlar.memory.Layouts.INT;
+import static dev.ashlar.memory.Layouts.LONG;
+
+import dev.ashlar.array.Array;
+import dev.ashlar.array.BooleanArray;
+import dev.ashlar.array.FixedWidthArray;
+import dev.ashlar.memory.Bitmap;
+import dev.ashlar.memory.Bytes;
+import dev.ashlar.type.DataType;
+import dev.ashlar.type.DataType.DurationType;
+import dev.ashlar.type.DataType.FixedWidth;
+import dev.ashlar.type.DataType.TimeType;
+import dev.ashlar.type.DataType.TimestampType;
+import dev.ashlar.type.Types;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** Values that lie in their slot: booleans, numbers, times, and decimals of up to 18 digits. */
+final class SlotSource extends Source {
+  private static final long MILLIS_PER_DAY = 86_400_000;
+
+  private final int width;
+  private final Purpose purpose;
+
+  /** A value is divided and then multiplied, both exactly, to reach Spark's unit. */
+  private final long divisor;
+
+  private final long multiplier;
+
+  /** Whether the column's bytes are Spark's. */
+  private final boolean sameBytes;
+
+  /** The column, if the chunk is copied straight from it; otherwise it is in {@link #values}. */
+  private @Nullable MemorySegment direct;
+
+  private long[] values = Heap.NO_LONGS;
+  private int[] lows = Heap.NO_INTS;
+  private int[] highs = Heap.NO_INTS;
+
+  SlotSource(SparkType type, Purpose purpose) {
+    super(type);
+    this.width = type.kind().width;
+    this.purpose = purpose;
+    long given = unitsPerSecond(type.source());
+    long stored = unitsPerSecond(type.field().type());
+    if (type.source() instanceof TimeType && given == stored) {
+      divisor = type.resolution();
+      multiplier = divisor;
+    } else {
+      divisor = type.source().equals(Types.DATE64) ? MILLIS_PER_DAY : Math.max(given / stored, 1);
+      multiplier = Math.max(stored / given, 1);
+    }
+    sameBytes =
+        type.source() instanceof FixedWidth fixed && fixed.byteWidth() == width && !rescales();
+  }
+
+  private static long unitsPerSecond(DataType type) {
+    return switch (type) {
+      case TimeType time -> time.unit().perSecond();
+      case TimestampType timestamp -> timestamp.unit().perSecond();
+      case DurationType duration -> duration.unit().perSecond();
+      default -> 1;
+    };
+  }
+
+  private boolean rescales() {
+    return divisor != 1 || multiplier != 1;
+  }
+
+  @Override
+  long read(Array array, long limit) {
+    direct = null;
+    if (sameBytes && items.isRange() && purpose == Purpose.WRITE) {
+      direct = ((FixedWidthArray) array).segment();
+      return 0;
+    }
+    values = Heap.atLeast(values, items.count);
+    if (array instanceof FixedWidthArray fixed) {
+      readNumbers(fixed);
+    } else if (array instanceof BooleanArray booleans) {
+      readBits(booleans.values());
+    }
+    for (int n = 0; n < items.nullCount; n++) {
+      values[items.nulls[n]] = 0;
+    }
+    if (rescales()) {
+      rescale();
+    } else if (type.source().equals(Types.FLOAT16)) {
+      for (int i = 0; i < items.count; i++) {
+        values[i] = Float.floatToRawIntBits(Float.float16ToFloat((short) values[i]));
+      }
+    }
+    return 0;
+  }
+
+  private void readNumbers(FixedWidthArray array) {
+    long stride = array.type().byteWidth();
+    if (stride <= Long.BYTES && items.isRange()) {
+      array.readLongs(items.from, items.count, values);
+      return;
+    }
+    int[] rows = items.rows();
+    MemorySegment stored = array.segment();
+    for (int i = 0; i < items.count; i++) {
+      int row = rows[i];
+      // A compact decimal is the low word of a wider one.
+      values[i] =
+          row < 0 ? 0 : stride >= Long.BYTES ? stored.get(LONG, row * stride) : array.getLong(row);
+    }
+  }
+
+  private void readBits(Bitmap bits) {
+    if (items.isRange()) {
+      for (int base = 0; base < items.count; base += 64) {
+        long word = bits.word(items.from + base);
+        for (int i = base, end = Math.min(base + 64, items.count); i < end; i++) {
+          values[i] = (word >>> i) & 1;
+        }
+      }
+    } else {
+      int[] rows = items.rows();
+      for (int i = 0; i < items.count; i++) {
+        values[i] = rows[i] >= 0 && bits.get(rows[i]) ? 1 : 0;
+      }
+    }
+  }
+
+  private void rescale() {
+    long most = (Long.MAX_VALUE >> (64 - 8 * width)) / multiplier;
+    long least = (Long.MIN_VALUE >> (64 - 8 * width)) / multiplier;
+    for (int i = 0; i < items.count; i++) {
+      long steps = divisor == 1 ? values[i] : values[i] / divisor;
+      if (steps * divisor != values[i] || steps < least || steps > most) {
+        throw type.cannotHold(values[i]);
+      }
+      values[i] = steps * multiplier;
+    }
+  }
+
+  @Override
+  void write(byte[] out, int[] positions) {
+    throw new AssertionError("a value in a slot has no payload");
+  }
+
+  /** Writes each item to a slot of the row that starts at its base. The caller clears the nulls. */
+  void writeFields(byte[] out, int[] bases, int slot) {
+    int count = items.count;
+    MemorySegment column = direct;
+    long start = (long) items.from * width;
+    if (column == null) {
+      long mask = -1L >>> (64 - 8 * width);
+      for (int i = 0; i < count; i++) {
+        Heap.putLong(out, bases[i] + slot, values[i] & mask);
+      }
+    } else if (width == 8) {
+      for (int i = 0; i < count; i++) {
+        Heap.putLong(out, bases[i] + slot, column.get(LONG, start + 8L * i));
+      }
+    } else if (width == 4) {
+      for (int i = 0; i < count; i++) {
+        Heap.putInt(out, bases[i] + slot, column.get(INT, start + 4L * i));
+      }
+    } else {
+      for (int i = 0; i < count; i++) {
+        Heap.putLong(out, bases[i] + slot, Bytes.word(column, start + (long) width * i, width));
+      }
+    }
+  }
+
+  /** Writes a range of items side by side, as an array's slots. The caller clears the nulls. */
+  void writeElements(byte[] out, int at, int first, int count) {
+    if (direct != null) {
+      Heap.copyIn(direct, ((long) items.from + first) * width, out, at, count * width);
+    } else {
+      for (int i = 0; i < count; i++) {
+        Heap.put(out, at + i * width, width, values[first + i]);
+      }
+    }
+  }
+
+  @Override
+  int hash(int item, int seed) {
+    long value = canonical(values[item]);
+    return width == 8 ? Murmur3.ofLong(value, seed) : Murmur3.ofInt((int) value, seed);
+  }
+
+  @Override
+  int hashRange(int from, int to, int seed) {
+    int hash = seed;
+    for (int item = from; item < to; item++) {
+      hash = items.isNull(item) ? hash : hash(item, hash);
+    }
+    return hash;
+  }
+
+  /** Splits the values first, since the compiler vectorises loops over ints alone. */
+  @Override
+  void hashEach(int[] hashes) {
+    int count = items.count;
+    lows = Heap.atLeast(lows, count);
+    highs = Heap.atLeast(highs, count);
+    for (int i = 0; i < count; i++) {
+      long value = canonical(values[i]);
+      lows[i] = (int) value;
+      highs[i] = (int) (value >>> 32);
+    }
+    saveNullHashes(hashes);
+    if (width == 8) {
+      for (int i = 0; i < count; i++) {
+        hashes[i] = Murmur3.ofHalves(lows[i], highs[i], hashes[i]);
+      }
+    } else {
+      for (int i = 0; i < count; i++) {
+        hashes[i] = Murmur3.ofInt(lows[i], hashes[i]);
+      }
+    }
+    restoreNullHashes(hashes);
+  }
+
+  /** Adding zero turns -0.0 into 0.0, and the conversion to bits makes all NaNs one. */
+  private long canonical(long value) {
+    SparkType.Kind kind = type.kind();
+    if (kind == SparkType.Kind.DOUBLE) {
+      return Double.doubleToLongBits(Double.longBitsToDouble(value) + 0.0);
+    }
+    return kind == SparkType.Kind.FLOAT
+        ? Float.floatToIntBits(Float.intBitsToFloat((int) value) + 0.0f)
+        : value;
+  }
+}

@@ -1,0 +1,122 @@
+package dev.ashlar.format.spark;
+
+import static dev.ashlar.memory.Layouts.BYTE;
+import static dev.ashlar.memory.Layouts.DOUBLE;
+import static dev.ashlar.memory.Layouts.FLOAT;
+import static dev.ashlar.memory.Layouts.INT;
+import static dev.ashlar.memory.Layouts.LONG;
+import static dev.ashlar.memory.Layouts.SHORT;
+
+import dev.ashlar.array.Array;
+
+/**
+ * One column on its way to Spark, a chunk at a time. Sources form a tree that follows the type.
+ * Loading a chunk works out the sizes from the leaves up; writing then hands positions down. Each
+ * step is one loop over the chunk, so there is no dispatch per value.
+ */
+abstract sealed class Source
+    permits BytesSource, PairSource, RepeatedSource, SlotSource, StructSource, VariantSource {
+  /**
+   * What a tree is built for. A hash needs every number at hand; writing can copy them in place.
+   */
+  enum Purpose {
+    WRITE,
+    HASH
+  }
+
+  final SparkType type;
+  final Selection items = new Selection();
+
+  /** The size of each item's payload without padding, and zero for a null. */
+  int[] sizes = Heap.NO_INTS;
+
+  private int[] nullHashes = Heap.NO_INTS;
+
+  Source(SparkType type) {
+    this.type = type;
+  }
+
+  static Source of(SparkType type, Purpose purpose) {
+    return switch (type.kind()) {
+      case VOID, BOOLEAN, BYTE, SHORT, INT, LONG, FLOAT, DOUBLE -> new SlotSource(type, purpose);
+      case WIDE_DECIMAL, INTERVAL, NANO_TIMESTAMP -> new PairSource(type);
+      case BYTES -> new BytesSource(type);
+      case VARIANT -> new VariantSource(type, purpose);
+      case ARRAY, MAP -> new RepeatedSource(type, purpose);
+      case STRUCT -> new StructSource(type, purpose);
+    };
+  }
+
+  /**
+   * Loads the wanted rows of a column, which stays borrowed until the next load.
+   *
+   * @return the padded size of all payloads. Past {@code limit}, which is within an {@code int},
+   *     the load may have stopped early and must not be used.
+   */
+  final long load(Array column, Selection wanted, long limit) {
+    Array array = items.resolve(column, wanted);
+    if (type.kind().referenced) {
+      sizes = Heap.atLeast(sizes, items.count);
+    }
+    return read(array, limit);
+  }
+
+  /** Reads the {@link #items} of an array that has no dictionary or runs. */
+  abstract long read(Array array, long limit);
+
+  /**
+   * Writes the payload of each item that is not null at its position. The target is all zeros, and
+   * ends in spare room for the {@linkplain SparkType#widestStruct widest struct}.
+   */
+  abstract void write(byte[] out, int[] positions);
+
+  /** Returns the hash of an item that is not null. */
+  abstract int hash(int item, int seed);
+
+  /** Chains the hashes of a range of items, as the elements of an array. */
+  int hashRange(int from, int to, int seed) {
+    int hash = seed;
+    for (int item = from; item < to; item++) {
+      hash = hashOrSkip(item, hash);
+    }
+    return hash;
+  }
+
+  final int hashOrSkip(int item, int seed) {
+    return items.isNull(item) ? seed : hash(item, seed);
+  }
+
+  /** Replaces each item's seed by its hash. */
+  void hashEach(int[] hashes) {
+    for (int item = 0; item < items.count; item++) {
+      hashes[item] = hashOrSkip(item, hashes[item]);
+    }
+  }
+
+  /** Saves the seeds of the nulls, so that a loop can hash all items without looking for them. */
+  final void saveNullHashes(int[] hashes) {
+    nullHashes = Heap.atLeast(nullHashes, items.nullCount);
+    for (int n = 0; n < items.nullCount; n++) {
+      nullHashes[n] = hashes[items.nulls[n]];
+    }
+  }
+
+  final void restoreNullHashes(int[] hashes) {
+    for (int n = 0; n < items.nullCount; n++) {
+      hashes[items.nulls[n]] = nullHashes[n];
+    }
+  }
+
+  /** Zeroes the sizes of the nulls, and returns the padded total. */
+  final long totalSize() {
+    int[] sizes = this.sizes;
+    for (int n = 0; n < items.nullCount; n++) {
+      sizes[items.nulls[n]] = 0;
+    }
+    long total = 0;
+    for (int i = 0; i < items.count; i++) {
+      total += Format.pad(sizes[i]);
+    }
+    return total;
+  }
+}

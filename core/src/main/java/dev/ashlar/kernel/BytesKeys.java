@@ -108,18 +108,32 @@ abstract sealed class BytesKeys extends KeyMatcher {
     }
 
     @Override
-    void load(Array wanted, int row) {
-      if (wanted instanceof OffsetBytesArray plain && !isLarge(plain)) {
-        long both = plain.offsets().segment().get(LONG, 4L * row);
-        load(plain.data().segment(), both & 0xFFFF_FFFFL, (int) ((both >>> 32) - both));
-      } else {
-        super.load(wanted, row);
-      }
-    }
-
-    @Override
     long candidates(int from, int count) {
       return large ? Bits.first(count) : Loops.BEST.sizesWithin(offsets, from, count, size, size);
+    }
+
+    /** When the key changes with each row, preparing a comparison in bulk does not pay. */
+    @Override
+    long scanForEach(Array wanted, int from, int[] starts, long rows, int[] entries) {
+      if (!(wanted instanceof OffsetBytesArray plain) || isLarge(plain)) {
+        return super.scanForEach(wanted, from, starts, rows, entries);
+      }
+      MemorySegment ends = plain.offsets().segment();
+      MemorySegment bytes = plain.data().segment();
+      long found = 0;
+      for (; rows != 0; rows &= rows - 1) {
+        int i = Long.numberOfTrailingZeros(rows);
+        long both = ends.get(LONG, 4L * (from + i));
+        load(bytes, both & 0xFFFF_FFFFL, (int) ((both >>> 32) - both));
+        int entry = starts[i];
+        int end = starts[i + 1];
+        while (entry < end && !matches(entry)) {
+          entry++;
+        }
+        entries[i] = entry;
+        found |= (long) ((entry - end) >>> 31) << i;
+      }
+      return found;
     }
 
     @Override
@@ -169,24 +183,48 @@ abstract sealed class BytesKeys extends KeyMatcher {
 
     @Override
     void load(Array wanted, int row) {
-      if (wanted instanceof ViewArray view) {
-        MemorySegment words = view.views().segment();
-        head = words.get(LONG, 16L * row);
-        tail = words.get(LONG, 16L * row + 8);
-        size = (int) head;
-        if (size > ViewArray.MAX_INLINE) {
-          load(view.data().get((int) tail).segment(), tail >>> 32, size);
-        }
-      } else {
-        super.load(wanted, row);
-        head = size | first << 32;
-        tail = size <= Long.BYTES ? first >>> 32 : last >>> (8 * (ViewArray.MAX_INLINE - size));
-      }
+      super.load(wanted, row);
+      head = size | first << 32;
+      tail = size <= Long.BYTES ? first >>> 32 : last >>> (8 * (ViewArray.MAX_INLINE - size));
     }
 
     @Override
     long candidates(int from, int count) {
       return Loops.BEST.equalPairs(views, 16L * from, count, head, tail, candidatesMatch());
+    }
+
+    @Override
+    long scanForEach(Array wanted, int from, int[] starts, long rows, int[] entries) {
+      if (!(wanted instanceof ViewArray view)) {
+        return super.scanForEach(wanted, from, starts, rows, entries);
+      }
+      MemorySegment words = view.views().segment();
+      List<Buffer> buffers = view.data();
+      long found = 0;
+      for (; rows != 0; rows &= rows - 1) {
+        int i = Long.numberOfTrailingZeros(rows);
+        head = words.get(LONG, 16L * (from + i));
+        tail = words.get(LONG, 16L * (from + i) + 8);
+        int entry = starts[i];
+        int end = starts[i + 1];
+        if ((int) head <= ViewArray.MAX_INLINE) {
+          while (entry < end && !isInline(entry)) {
+            entry++;
+          }
+        } else {
+          load(buffers.get((int) tail).segment(), tail >>> 32, (int) head);
+          while (entry < end && !matches(entry)) {
+            entry++;
+          }
+        }
+        entries[i] = entry;
+        found |= (long) ((entry - end) >>> 31) << i;
+      }
+      return found;
+    }
+
+    private boolean isInline(long entry) {
+      return views.get(LONG, 16 * entry) == head && views.get(LONG, 16 * entry + 8) == tail;
     }
 
     @Override
@@ -216,8 +254,7 @@ abstract sealed class BytesKeys extends KeyMatcher {
       long kept = 0;
       for (; mask != 0; mask &= mask - 1) {
         int i = Long.numberOfTrailingZeros(mask);
-        long at = 16L * (entries[i] + offset);
-        if (views.get(LONG, at) == head && views.get(LONG, at + 8) == tail) {
+        if (isInline(entries[i] + offset)) {
           kept |= 1L << i;
         }
       }

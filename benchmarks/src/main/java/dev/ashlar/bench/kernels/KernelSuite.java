@@ -17,12 +17,12 @@ import java.util.Objects;
  * A suite of cells that is measured twice: beside its peers, and alone in a second JVM that does
  * without the Vector API. {@code --scalar no} skips the second.
  */
-abstract sealed class KernelSuite implements Suite permits KernelsSuite, ViewsSuite {
+public abstract class KernelSuite implements Suite {
   /** Returns each selected cell's costs by contender. */
-  abstract Map<String, Map<String, Double>> measure(Settings settings, boolean peers)
+  protected abstract Map<String, Map<String, Double>> measure(Settings settings, boolean peers)
       throws Exception;
 
-  abstract void report(Map<String, Map<String, Double>> costs, Report report);
+  protected abstract void report(Map<String, Map<String, Double>> costs, Report report);
 
   @Override
   public final void run(Settings settings, Report report) throws Exception {

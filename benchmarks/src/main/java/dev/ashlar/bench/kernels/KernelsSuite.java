@@ -45,7 +45,8 @@ public final class KernelsSuite extends KernelSuite {
   private record Cell(String name, Supplier<AutoCloseable> ours, String python) {}
 
   @Override
-  Map<String, Map<String, Double>> measure(Settings settings, boolean peers) throws Exception {
+  protected Map<String, Map<String, Double>> measure(Settings settings, boolean peers)
+      throws Exception {
     Map<String, Map<String, Double>> costs = new LinkedHashMap<>();
     try (MemoryPool pool = MemoryPool.unlimited();
         Batch table = Exchange.throughFile(table(pool), pool);
@@ -85,7 +86,7 @@ public final class KernelsSuite extends KernelSuite {
   }
 
   @Override
-  void report(Map<String, Map<String, Double>> costs, Report report) {
+  protected void report(Map<String, Map<String, Double>> costs, Report report) {
     report.note(
         "Columns: `nullable` is int64 with a tenth null, `few` is int32 of 1,000 values, `rising` is sorted int64, `code` is 1,000 strings of 6 bytes, and `text` is random strings of 8 to 40. The 30 bytes of a `url` start with the same 20.");
     Map<String, Report.Table> tables = new HashMap<>();
@@ -141,7 +142,8 @@ public final class KernelsSuite extends KernelSuite {
             new Test("code", Operator.EQUAL, "id0500"),
             new Test("code", Operator.LESS, "id0500"),
             new Test("text", Operator.EQUAL, "m".repeat(20)),
-            new Test("text", Operator.LESS, "m".repeat(20)), new Test("url", Operator.LESS, "https://example.org/m"))) {
+            new Test("text", Operator.LESS, "m".repeat(20)),
+            new Test("url", Operator.LESS, "https://example.org/m"))) {
       String function = test.operator.name().toLowerCase(Locale.ROOT);
       String literal =
           test.value instanceof String ? "'" + test.value + "'" : test.value.toString();

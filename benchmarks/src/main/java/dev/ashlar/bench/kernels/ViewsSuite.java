@@ -41,7 +41,8 @@ public final class ViewsSuite extends KernelSuite {
       """;
 
   @Override
-  Map<String, Map<String, Double>> measure(Settings settings, boolean peers) throws Exception {
+  protected Map<String, Map<String, Double>> measure(Settings settings, boolean peers)
+      throws Exception {
     Map<String, Map<String, Double>> costs = new LinkedHashMap<>();
     try (MemoryPool pool = MemoryPool.unlimited();
         Exchange fusion = peers ? new Exchange(PythonPeer.dataFusion(1), pool) : null) {
@@ -56,7 +57,12 @@ public final class ViewsSuite extends KernelSuite {
             // Two races, because whoever follows a wait for Python starts on a cold processor.
             Race strategies = strategies(data, open, pool);
             Race engines = new Race();
-            add(engines, Report.OURS, data, pool, batch -> Cast.cast(batch, Types.STRING_VIEW, pool));
+            add(
+                engines,
+                Report.OURS,
+                data,
+                pool,
+                batch -> Cast.cast(batch, Types.STRING_VIEW, pool));
             if (fusion != null) {
               open.keep(new UnsafeGather(data, pool)).enter(strategies, GATHER);
               addPeers(engines, data, fusion, open, pool);
@@ -72,7 +78,7 @@ public final class ViewsSuite extends KernelSuite {
   }
 
   @Override
-  void report(Map<String, Map<String, Double>> costs, Report report) {
+  protected void report(Map<String, Map<String, Double>> costs, Report report) {
     String scalar = ", scalar";
     table(
         costs,
@@ -87,7 +93,8 @@ public final class ViewsSuite extends KernelSuite {
     table(
         costs,
         report.table("The gate beside each strategy", "ns a row"),
-        "automatic", "dense",
+        "automatic",
+        "dense",
         "sparse");
     table(
         costs,

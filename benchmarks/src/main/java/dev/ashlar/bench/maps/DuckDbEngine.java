@@ -80,8 +80,7 @@ final class DuckDbEngine implements Engine, AutoCloseable {
                 return result.next() ? result.getLong(1) : 0;
               }
             });
-    race.add(
-        "DuckDB", Engine.scaled(small ? 1.0 / cell.batches() : copies(cell.entries()), contender));
+    race.add("DuckDB", contender.scaled(small ? 1.0 / cell.batches() : copies(cell.entries())));
   }
 
   private Cell.Answer answer(String query) throws SQLException {

@@ -15,10 +15,16 @@ final class Leads {
 
   private Leads() {}
 
-  static String summary(Map<Cell, Map<String, Double>> costs, List<String> ours) {
+  static String summary(Map<Cell, Map<String, Double>> costs) {
+    List<String> ours =
+        costs.values().stream()
+            .flatMap(cost -> cost.keySet().stream())
+            .filter(name -> name.startsWith(Report.OURS))
+            .distinct()
+            .toList();
     Map<String, Predicate<Cell>> groups = new LinkedHashMap<>();
     groups.put("all cells", _ -> true);
-    costs.keySet().forEach(c -> groups.put(c.rows() + " rows a call", o -> o.rows() == c.rows()));
+    costs.keySet().forEach(c -> groups.put("rows a call: " + c.rows(), o -> o.rows() == c.rows()));
     StringBuilder text =
         new StringBuilder("### Map lookup: lead over the best peer\n\n")
             .append("Geometric mean (least; cells under " + FLOOR + "x).\n\n")

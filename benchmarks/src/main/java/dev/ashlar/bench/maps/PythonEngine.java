@@ -57,14 +57,14 @@ abstract sealed class PythonEngine implements Engine, AutoCloseable {
   }
 
   final Race.Contender contender(int repeats, String work, String results) {
-    return Engine.scaled(
-        repeats,
-        python.contender(
+    return python
+        .contender(
             work,
             () -> {
               String[] digest = python.eval("digest(" + results + ")").split(" ", 2);
               return new Cell.Answer(Long.parseLong(digest[0]), Long.parseLong(digest[1]));
-            }));
+            })
+        .scaled(repeats);
   }
 
   @Override

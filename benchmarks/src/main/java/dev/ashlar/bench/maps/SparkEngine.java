@@ -30,13 +30,14 @@ import scala.jdk.javaapi.CollectionConverters;
  * array(map[key])}.
  */
 final class SparkEngine implements Engine {
-  private static final int RUNS_TO_COMPILE = 300_000;
+  private static final long NANOS_TO_COMPILE = 150_000_000;
 
   private final Map<Expression, UnsafeProjection> compiled = new HashMap<>();
   private UnsafeRow[] rows = {};
 
   @Override
   public void load(MapData data) {
+    compiled.clear();
     DataType key = type(data.keys());
     UnsafeProjection toUnsafe = UnsafeProjection.create(new DataType[] {mapType(key), key});
     rows =
@@ -62,10 +63,10 @@ final class SparkEngine implements Engine {
     race.add("Spark", () -> answer(projection, cell), () -> project(projection, cell.totalRows()));
   }
 
-  /** Each projection is a new class, which needs more warming than a race gives. */
+  /** New code, or old code on new maps, needs more warming than a race gives. */
   private UnsafeProjection compile(Expression expression) {
     UnsafeProjection projection = UnsafeProjection.create(expression);
-    for (int done = 0; done < RUNS_TO_COMPILE; done += rows.length) {
+    for (long start = System.nanoTime(); System.nanoTime() - start < NANOS_TO_COMPILE; ) {
       project(projection, rows.length);
     }
     return projection;

@@ -20,7 +20,6 @@ import dev.ashlar.array.ViewArray;
 import dev.ashlar.kernel.EntryFinder.Strategy;
 import dev.ashlar.memory.Bitmap;
 import dev.ashlar.memory.Buffer;
-import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.memory.Owned;
 import dev.ashlar.testing.Disguise;
 import dev.ashlar.testing.Faults;
@@ -53,8 +52,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-class MapLookupTest {
+class MapLookupTest extends KernelFixture {
   private static final List<DataType> USUAL_KEYS =
       List.of(
           INT32,
@@ -139,14 +139,14 @@ class MapLookupTest {
     }
   }
 
-  private final MemoryPool pool = MemoryPool.unlimited();
   private final Owned<Array> arrays = new Owned<>();
 
+  @Override
   @AfterEach
   @AfterProperty
   void nothingLeaks() {
     arrays.close();
-    pool.close();
+    super.nothingLeaks();
   }
 
   @Property(seed = "1", tries = 500)
@@ -252,6 +252,28 @@ class MapLookupTest {
     assertThat(finder.strategy()).isEqualTo(expected);
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void aRepeatedStringKeyGivesItsFirstValueAtEveryBatchSize(int size) {
+    Array maps =
+        array(
+            Types.map(STRING, INT32),
+            List.of(
+                List.of(entry("a", 1), entry("b", 2), entry("k", 3)),
+                List.of(entry("k", 4), entry("c", 5), entry("k", 6))));
+    List<Object> lists = new ArrayList<>();
+    for (int from = 0; from < 2; from += size) {
+      lists.addAll(extract(arrays.keep(maps.slice(from, size)), array(STRING, List.of("k"))));
+    }
+    assertThat(lists).containsExactly(List.of(3), List.of(4));
+  }
+
+  @Test
+  void listsWithoutAnyMapCanBeSliced() {
+    Array lists = array(Types.list(Types.map(STRING, INT32)), Collections.nCopies(3, List.of()));
+    assertThat(arrays.keep(lists.slice(1, 2)).toList()).containsExactly(List.of(), List.of());
+  }
+
   @Test
   void aNullValueIsNotAMissingKey() {
     Array maps = array(Types.map(STRING, INT32), asList(Collections.singletonMap("m", null), null));
@@ -350,7 +372,11 @@ class MapLookupTest {
     try (ListBuilder builder = new ListBuilder(maps.type(), pool)) {
       for (boolean known : List.of(false, true)) {
         assertThat(known && maps.checkUniqueKeys()).isEqualTo(known);
-        assertThat(List.of(maps.slice(1, 1), builder.appendAll(maps).build()))
+        assertThat(
+                List.of(
+                    maps.slice(1, 1),
+                    Take.take(maps, new int[] {1, 0}, pool),
+                    builder.appendAll(maps).build()))
             .allMatch(copy -> ((MapArray) arrays.keep(copy)).keysKnownUnique() == known);
       }
       builder.appendAll(maps);

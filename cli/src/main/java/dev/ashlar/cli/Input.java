@@ -20,6 +20,22 @@ final class Input {
         : ArrowIpc.open(path(name), pool, options);
   }
 
+  /** Like {@link #arrow}, but maps a file whose batches would crowd out all else in the pool. */
+  static IpcReader largeArrow(String name, ReadOptions options, Console console, MemoryPool pool)
+      throws IOException {
+    if (name.equals(Console.DASH)
+        || !Files.isRegularFile(path(name))
+        || Files.size(path(name)) <= pool.limit() / 16) {
+      return arrow(name, options, console, pool);
+    }
+    int batches;
+    try (IpcReader probe = arrow(name, options, console, pool)) {
+      batches = probe.isFile() ? Math.max(probe.batchCount(), 1) : 1;
+    }
+    boolean fits = Files.size(path(name)) / batches <= pool.limit() / 16;
+    return fits ? arrow(name, options, console, pool) : ArrowIpc.map(path(name), pool, options);
+  }
+
   private static Path path(String name) throws IOException {
     Path path = Path.of(name);
     if (Files.isDirectory(path)) {

@@ -14,7 +14,7 @@ import picocli.CommandLine.ScopeType;
     name = "ashlar",
     description = "Looks into, converts and groups Arrow data.",
     synopsisSubcommandLabel = "COMMAND",
-    subcommands = {Cat.class, Convert.class, Validate.class})
+    subcommands = {Demo.class, Group.class, Cat.class, Convert.class, Validate.class})
 public final class Main {
   @Option(
       names = {"-h", "--help"},

@@ -1,7 +1,5 @@
 package dev.ashlar.bench.kernels;
 
-import java.util.Objects;
-
 import dev.ashlar.array.Array;
 import dev.ashlar.array.Batch;
 import dev.ashlar.array.BatchReader;
@@ -15,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 
 /** Moves tables to and from a Python peer through an Arrow file, and digests answers. */
 final class Exchange implements AutoCloseable {

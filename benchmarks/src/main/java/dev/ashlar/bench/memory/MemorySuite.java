@@ -10,6 +10,7 @@ import dev.ashlar.bench.Settings;
 import dev.ashlar.bench.Suite;
 import dev.ashlar.blocked.LongVector;
 import dev.ashlar.memory.MemoryPool;
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
@@ -19,7 +20,7 @@ import java.util.stream.Stream;
 /** The pool and the blocked vectors, against the heap and other allocators. */
 public final class MemorySuite implements Suite {
   private static final int APPENDS = 64 << 20;
-  private static final int APPENDS_PER_STALL = 4096;
+  private static final int STEP = 4096;
   private static final int UPDATES = 4 << 20;
 
   @Override
@@ -38,32 +39,40 @@ public final class MemorySuite implements Suite {
   }
 
   private static void append(Report report, int rounds) throws Exception {
-    long[] stalls = new long[APPENDS / APPENDS_PER_STALL];
+    Report.Table table = report.table("Append 64M longs", "ms");
+    long[] stalls = new long[APPENDS / STEP];
     try (MemoryPool pool = MemoryPool.unlimited()) {
-      Race race =
-          new Race()
-              .add(
-                  Report.OURS, () -> appendBlocked(pool, stalls), () -> appendBlocked(pool, stalls))
-              .add("doubling long[]", MemorySuite::appendDoubling, MemorySuite::appendDoubling);
-      report
-          .table("Append 64M longs", "ms")
-          .put("append", race.run(Duration.ofMillis(500), rounds, 1e6));
+      for (boolean bulk : new boolean[] {false, true}) {
+        Race race =
+            new Race()
+                .add(
+                    Report.OURS,
+                    () -> appendBlocked(pool, bulk, stalls),
+                    () -> appendBlocked(pool, bulk, stalls))
+                .add("doubling long[]", () -> appendDoubling(bulk), () -> appendDoubling(bulk));
+        table.put(
+            bulk ? "room for 4,096 at a time" : "one at a time",
+            race.run(Duration.ofMillis(300), rounds, 1e6));
+      }
       Arrays.sort(stalls);
       report.note(
-          "With the %s back end, %d appends take %.2f ms at the 99.9th percentile, and the peak is %.3fx the data."
+          "With the %s back end, 4,096 appends take %.2f ms at the 99.9th percentile, and the peak is %.3fx the data."
               .formatted(
                   pool.backend(),
-                  APPENDS_PER_STALL,
                   stalls[stalls.length * 999 / 1000] / 1e6,
                   pool.peak() / (8.0 * APPENDS)));
     }
   }
 
-  private static long appendBlocked(MemoryPool pool, long[] stalls) {
+  private static long appendBlocked(MemoryPool pool, boolean bulk, long[] stalls) {
     try (LongVector vector = new LongVector(pool, 8192)) {
       long before = System.nanoTime();
       for (int step = 0; step < stalls.length; step++) {
-        appendStep(vector, step * APPENDS_PER_STALL);
+        if (bulk) {
+          fill(vector.extend(STEP), step * STEP);
+        } else {
+          appendEach(vector, step * STEP);
+        }
         long now = System.nanoTime();
         stalls[step] = now - before;
         before = now;
@@ -72,22 +81,45 @@ public final class MemorySuite implements Suite {
     }
   }
 
-  private static void appendStep(LongVector vector, int first) {
-    for (int i = first; i < first + APPENDS_PER_STALL; i++) {
+  private static void appendEach(LongVector vector, int first) {
+    for (int i = first; i < first + STEP; i++) {
       vector.append(3L * i);
     }
   }
 
-  private static long appendDoubling() {
-    long[] values = new long[16];
-    int size = 0;
-    for (int i = 0; i < APPENDS; i++) {
-      if (size == values.length) {
-        values = Arrays.copyOf(values, 2 * size);
-      }
-      values[size++] = 3L * i;
+  private static void fill(MemorySegment room, int first) {
+    for (int i = 0; i < STEP; i++) {
+      room.setAtIndex(LONG, i, 3L * (first + i));
     }
-    return size + values[12_345] + values[APPENDS - 1];
+  }
+
+  private static long appendDoubling(boolean bulk) {
+    long[] values = new long[STEP];
+    for (int first = 0; first < APPENDS; first += STEP) {
+      values =
+          bulk
+              ? fill(first == values.length ? Arrays.copyOf(values, 2 * first) : values, first)
+              : appendEach(values, first);
+    }
+    return APPENDS + values[12_345] + values[APPENDS - 1];
+  }
+
+  private static long[] appendEach(long[] start, int first) {
+    long[] values = start;
+    for (int i = first; i < first + STEP; i++) {
+      if (i == values.length) {
+        values = Arrays.copyOf(values, 2 * i);
+      }
+      values[i] = 3L * i;
+    }
+    return values;
+  }
+
+  private static long[] fill(long[] values, int first) {
+    for (int i = first; i < first + STEP; i++) {
+      values[i] = 3L * i;
+    }
+    return values;
   }
 
   private static Map<String, Double> update(int groups, int rounds) throws Exception {

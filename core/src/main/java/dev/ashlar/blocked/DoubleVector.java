@@ -22,17 +22,17 @@ public final class DoubleVector extends FixedVector {
   }
 
   public void append(double value) {
-    long at = (long) Double.BYTES * size;
-    int grown = sizeAfter(1);
-    storage.ensure(at + Double.BYTES, at).set(DOUBLE, at, value);
-    size = grown;
+    int index = size;
+    roomForOne().set(DOUBLE, Double.BYTES * Integer.toUnsignedLong(index), value);
+    size = index + 1;
   }
 
   /** Adds {@code deltas[i]} to the value at {@code indexes[i]}, for the first {@code count}. */
   public void add(int[] indexes, double[] deltas, int count) {
     MemorySegment values = segment();
     for (int i = 0; i < count; i++) {
-      long at = (long) Double.BYTES * indexes[i];
+      // Unsigned, which spares the bounds check its test for a negative offset.
+      long at = Double.BYTES * Integer.toUnsignedLong(indexes[i]);
       values.set(DOUBLE, at, values.get(DOUBLE, at) + deltas[i]);
     }
   }

@@ -10,6 +10,11 @@ public sealed class FixedVector extends BlockedVector<Buffer> permits DoubleVect
   final GrowableBuffer storage;
   private final long width;
 
+  /** The storage's segment and the values it has room for, or zero: kept for single appends. */
+  private MemorySegment room = MemorySegment.NULL;
+
+  private int capacity;
+
   /** Creates a vector of {@code width}-byte values. */
   public FixedVector(MemoryPool pool, int width, int blockSize) {
     super(pool, blockSize);
@@ -30,12 +35,14 @@ public sealed class FixedVector extends BlockedVector<Buffer> permits DoubleVect
 
   /** Makes room for {@code count} more values at once. */
   public final void reserve(int count) {
+    capacity = 0;
     storage.ensureExact(sizeAfter(count) * width, size * width);
   }
 
   /** Appends {@code count} values and returns their bytes, which the caller must fill. */
   public final MemorySegment extend(int count) {
     int grown = sizeAfter(count);
+    capacity = 0;
     MemorySegment added =
         storage.ensure(grown * width, size * width).asSlice(size * width, count * width);
     size = grown;
@@ -58,6 +65,14 @@ public sealed class FixedVector extends BlockedVector<Buffer> permits DoubleVect
     extend(Math.toIntExact(source.byteSize() / width)).copyFrom(source);
   }
 
+  final MemorySegment roomForOne() {
+    if (size >= capacity) {
+      room = storage.ensure(sizeAfter(1) * width, size * width);
+      capacity = (int) Math.min(room.byteSize() / width, Integer.MAX_VALUE);
+    }
+    return room;
+  }
+
   @Override
   public final long allocatedBytes() {
     return storage.capacity();
@@ -70,6 +85,7 @@ public sealed class FixedVector extends BlockedVector<Buffer> permits DoubleVect
 
   @Override
   final void forget(int count) {
+    capacity = 0;
     if (count == size) {
       storage.dropAndFree(count * width);
     } else {
@@ -79,6 +95,7 @@ public sealed class FixedVector extends BlockedVector<Buffer> permits DoubleVect
 
   @Override
   final void free() {
+    capacity = 0;
     storage.close();
   }
 }

@@ -22,17 +22,17 @@ public final class LongVector extends FixedVector {
   }
 
   public void append(long value) {
-    long at = (long) Long.BYTES * size;
-    int grown = sizeAfter(1);
-    storage.ensure(at + Long.BYTES, at).set(LONG, at, value);
-    size = grown;
+    int index = size;
+    roomForOne().set(LONG, Long.BYTES * Integer.toUnsignedLong(index), value);
+    size = index + 1;
   }
 
   /** Adds {@code deltas[i]} to the value at {@code indexes[i]}, for the first {@code count}. */
   public void add(int[] indexes, long[] deltas, int count) {
     MemorySegment values = segment();
     for (int i = 0; i < count; i++) {
-      long at = (long) Long.BYTES * indexes[i];
+      // Unsigned, which spares the bounds check its test for a negative offset.
+      long at = Long.BYTES * Integer.toUnsignedLong(indexes[i]);
       values.set(LONG, at, values.get(LONG, at) + deltas[i]);
     }
   }

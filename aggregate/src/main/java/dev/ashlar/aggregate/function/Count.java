@@ -10,7 +10,7 @@ import java.util.stream.LongStream;
 
 /** Counts the rows in which no argument is null. */
 final class Count extends GroupState {
-  private static final long[] ONES = LongStream.generate(() -> 1).limit(Chunks.SIZE).toArray();
+  static final long[] ONES = LongStream.generate(() -> 1).limit(Chunks.SIZE).toArray();
 
   private final LongVector counts = longs();
 

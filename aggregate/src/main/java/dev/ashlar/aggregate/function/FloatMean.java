@@ -1,16 +1,19 @@
 package dev.ashlar.aggregate.function;
 
-import dev.ashlar.blocked.DoubleVector;
-import dev.ashlar.blocked.LongVector;
+import static dev.ashlar.memory.Layouts.DOUBLE;
+import static dev.ashlar.memory.Layouts.LONG;
+
+import dev.ashlar.blocked.FixedVector;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.type.Field;
 import dev.ashlar.type.Types;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
 
 /** Averages integers or floats through a sum of doubles, as Spark does. */
 final class FloatMean extends GroupState {
-  private final DoubleVector sums = doubles();
-  private final LongVector counts = longs();
+  /** Each group's sum and then its count, together because a row touches both. */
+  private final FixedVector totals = fixed(16);
 
   private FloatMean(MemoryPool pool) {
     super(pool);
@@ -23,24 +26,39 @@ final class FloatMean extends GroupState {
 
   @Override
   protected void update(GroupedRows rows) {
-    sums.add(rows.groups(), rows.doubles(0), rows.count());
-    Count.tally(counts, rows);
+    add(totals.segment(), rows.groups(), rows.doubles(0), Count.ONES, rows.count());
   }
 
   @Override
   protected void merge(GroupedRows states) {
-    sums.add(states.groups(), states.doubles(0), states.count());
-    counts.add(states.groups(), states.longs(1), states.count());
+    add(totals.segment(), states.groups(), states.doubles(0), states.longs(1), states.count());
   }
 
   @Override
   protected void writeState(GroupOutput out) {
-    out.copy(0, sums, GroupOutput.ALL);
-    out.copy(1, counts, GroupOutput.ALL);
+    out.doubles(0, this::sum, GroupOutput.ALL);
+    out.longs(1, this::count, GroupOutput.ALL);
   }
 
   @Override
   protected void writeResult(GroupOutput out) {
-    out.doubles(0, group -> sums.get(group) / counts.get(group), group -> counts.get(group) > 0);
+    out.doubles(0, group -> sum(group) / count(group), group -> count(group) > 0);
+  }
+
+  private static void add(
+      MemorySegment state, int[] groups, double[] sums, long[] counts, int rows) {
+    for (int i = 0; i < rows; i++) {
+      long at = 16 * Integer.toUnsignedLong(groups[i]);
+      state.set(LONG, at + 8, state.get(LONG, at + 8) + counts[i]);
+      state.set(DOUBLE, at, state.get(DOUBLE, at) + sums[i]);
+    }
+  }
+
+  private double sum(int group) {
+    return totals.segment().getAtIndex(DOUBLE, 2L * group);
+  }
+
+  private long count(int group) {
+    return totals.segment().getAtIndex(LONG, 2L * group + 1);
   }
 }

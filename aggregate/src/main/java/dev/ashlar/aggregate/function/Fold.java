@@ -77,7 +77,7 @@ class Fold extends NullUntilSeen {
     // Stored values are unsigned. Flipping their top bit lets a signed maximum compare them.
     long toSigned = flip ^ Long.MIN_VALUE;
     for (int i = 0; i < count; i++) {
-      long at = 8L * groups[i];
+      long at = 8 * Integer.toUnsignedLong(groups[i]);
       long most = Math.max(state.get(LONG, at) ^ Long.MIN_VALUE, keys[i] ^ toSigned);
       state.set(LONG, at, most ^ Long.MIN_VALUE);
     }
@@ -85,14 +85,14 @@ class Fold extends NullUntilSeen {
 
   private static void or(MemorySegment state, int[] groups, long[] values, long flip, int count) {
     for (int i = 0; i < count; i++) {
-      long at = 8L * groups[i];
+      long at = 8 * Integer.toUnsignedLong(groups[i]);
       state.set(LONG, at, state.get(LONG, at) | (values[i] ^ flip));
     }
   }
 
   private static void xor(MemorySegment state, int[] groups, long[] values, int count) {
     for (int i = 0; i < count; i++) {
-      long at = 8L * groups[i];
+      long at = 8 * Integer.toUnsignedLong(groups[i]);
       state.set(LONG, at, state.get(LONG, at) ^ values[i]);
     }
   }

@@ -47,11 +47,14 @@ final class ArrayIndex implements PackedIndex {
   }
 
   private static boolean lookUp(MemorySegment slots, long[] codes, int count, int[] ids) {
+    for (int i = 0; i < count; i++) {
+      ids[i] = slots.get(INT, 4 * Integer.toUnsignedLong((int) codes[i]));
+    }
+    // Apart, so that this half is vectorised.
     int signs = 0;
     for (int i = 0; i < count; i++) {
-      int id = slots.get(INT, 4 * codes[i]) - 1;
-      ids[i] = id;
-      signs |= id;
+      ids[i]--;
+      signs |= ids[i];
     }
     return signs >= 0;
   }

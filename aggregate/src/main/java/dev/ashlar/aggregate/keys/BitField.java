@@ -47,18 +47,16 @@ final class BitField {
     long mask = this.mask;
     int shift = this.shift;
     long seen = 0;
-    if ((mask & (mask + 1)) == 0) {
+    for (int i = 0; i < count; i++) {
+      seen |= values[i] - base;
+    }
+    if ((mask & (mask + 1)) != 0) {
       for (int i = 0; i < count; i++) {
-        seen |= values[i] - base;
+        keys[i] |= Long.compress(values[i] - base, mask) << shift;
       }
-      for (int i = 0; mask != 0 && i < count; i++) {
+    } else if (mask != 0) {
+      for (int i = 0; i < count; i++) {
         keys[i] |= (values[i] - base) << shift;
-      }
-    } else {
-      for (int i = 0; i < count; i++) {
-        long offset = values[i] - base;
-        seen |= offset;
-        keys[i] |= Long.compress(offset, mask) << shift;
       }
     }
     return learnt && (seen & ~mask) == 0;

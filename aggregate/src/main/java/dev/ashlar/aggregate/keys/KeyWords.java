@@ -128,6 +128,12 @@ abstract sealed class KeyWords implements AutoCloseable
           && plain.type().addressing() == Addressing.OFFSETS) {
         MemorySegment offsets = plain.offsets().segment().asSlice(4L * from);
         MemorySegment data = plain.data().segment();
+        int size = commonSize(offsets, count);
+        long start = offsets.get(INT, 0) + (index == 0 ? 0L : 8L * index - 1);
+        if (size >= 0 && start + (count - 1L) * size + Long.BYTES <= data.byteSize()) {
+          readEvenly(data.asSlice(start), size, count, index, target);
+          return 1 + size / Long.BYTES;
+        }
         sizes =
             index == 0
                 ? readHeads(offsets, data, count, target)
@@ -138,6 +144,30 @@ abstract sealed class KeyWords implements AutoCloseable
         return Integer.MAX_VALUE;
       }
       return 1 + sizes / Long.BYTES;
+    }
+
+    /** Returns the size that all the values have, as codes and ids do, or else -1. */
+    private static int commonSize(MemorySegment offsets, int count) {
+      int size = offsets.get(INT, 4) - offsets.get(INT, 0);
+      if (offsets.get(INT, 4L * count) - offsets.get(INT, 0) != (long) size * count) {
+        return -1;
+      }
+      int differences = 0;
+      for (int i = 0; i < count; i++) {
+        differences |= (offsets.get(INT, 4L * i + 4) - offsets.get(INT, 4L * i)) ^ size;
+      }
+      return differences == 0 ? size : -1;
+    }
+
+    private static void readEvenly(
+        MemorySegment data, int size, int count, int index, long[] target) {
+      int bytes =
+          index == 0 ? Math.min(size, 7) : Math.clamp(size - (8L * index - 1), 0, Long.BYTES);
+      long mask = bytes == Long.BYTES ? -1 : ~(-1L << (8 * bytes));
+      long length = index == 0 ? (long) size << 56 : 0;
+      for (int i = 0; i < count; i++) {
+        target[i] = (data.get(LONG, (long) i * size) & mask) | length;
+      }
     }
 
     /** Returns the sizes ORed together, which is cheaper than their maximum and nearly as tight. */

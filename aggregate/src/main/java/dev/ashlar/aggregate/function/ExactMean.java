@@ -18,7 +18,7 @@ final class ExactMean extends ExactSum {
   private final int addedScale;
 
   private ExactMean(FixedWidth argument, int addedScale, MemoryPool pool) {
-    super(argument, false, pool);
+    super(argument, Overflow.FAIL, pool);
     this.addedScale = addedScale;
   }
 

@@ -35,24 +35,31 @@ class ExactSum extends NullUntilSeen {
   static final List<Field> STATE =
       List.of(Field.of("sum", Types.INT64), Field.of("rest", Types.BINARY));
 
+  /** What becomes of a total that does not fit the result. */
+  enum Overflow {
+    FAIL,
+    WRAP,
+    NULL
+  }
+
   private final LongVector lows = longs();
 
   /** Two's complement, with a limb more than the values have. Later groups may be absent. */
   private final FixedVector rests;
 
   private final int limbs;
-  private final boolean wraps;
+  private final Overflow overflow;
 
   /** No low can be further from zero than this. A double, so that it cannot overflow itself. */
   private double bound;
 
   private long[] narrowed = {};
 
-  ExactSum(FixedWidth argument, boolean wraps, MemoryPool pool) {
+  ExactSum(FixedWidth argument, Overflow overflow, MemoryPool pool) {
     super(pool);
     this.limbs = 1 + Math.max(1, argument.byteWidth() / Long.BYTES);
     this.rests = new FixedVector(pool, limbs * Long.BYTES, GroupBlocks.BLOCK_SIZE);
-    this.wraps = wraps;
+    this.overflow = overflow;
   }
 
   static boolean takes(DataType type) {
@@ -62,14 +69,14 @@ class ExactSum extends NullUntilSeen {
         || type == IntervalType.YEAR_MONTH;
   }
 
-  static Signature signature(FixedWidth argument, boolean wraps) {
+  static Signature signature(FixedWidth argument, Overflow overflow) {
     DataType result =
         switch (argument) {
           case DecimalType decimal -> widen(decimal, 10, 0);
           case IntType integer -> integer.equals(Types.UINT64) ? Types.decimal(30, 0) : Types.INT64;
           default -> argument;
         };
-    return new Signature(result, STATE, pool -> new ExactSum(argument, wraps, pool));
+    return new Signature(result, STATE, pool -> new ExactSum(argument, overflow, pool));
   }
 
   /** Adds digits as Spark does, up to 38; a decimal that is already wider may reach 76. */
@@ -140,7 +147,7 @@ class ExactSum extends NullUntilSeen {
     FixedWidthBuilder column = (FixedWidthBuilder) out.column(0);
     IntPredicate seen = isSeen();
     boolean isLong = column.type().equals(Types.INT64) || column.type() instanceof DurationType;
-    if (isLong && (wraps || rests.size() == 0)) {
+    if (isLong && (overflow == Overflow.WRAP || rests.size() == 0)) {
       // What moves to the rest is a multiple of 2^64, so the low word is the wrapped total.
       out.copy(0, lows, seen);
       return;
@@ -173,7 +180,7 @@ class ExactSum extends NullUntilSeen {
     return rest.add(BigInteger.valueOf(lows.get(group)));
   }
 
-  static void appendUnscaled(FixedWidthBuilder column, BigInteger value, String what) {
+  final void appendUnscaled(FixedWidthBuilder column, BigInteger value, String what) {
     DecimalType decimal = column.type() instanceof DecimalType type ? type : null;
     BigDecimal scaled = new BigDecimal(value, decimal == null ? 0 : decimal.scale());
     if (decimal != null && scaled.precision() <= decimal.precision()) {
@@ -181,6 +188,8 @@ class ExactSum extends NullUntilSeen {
     } else if (decimal == null
         && value.bitLength() < 8 * ((FixedWidth) column.type()).byteWidth()) {
       column.appendLong(value.longValue());
+    } else if (overflow == Overflow.NULL) {
+      column.appendNull();
     } else {
       throw new ArithmeticException(
           "overflow: the %s %s does not fit %s"

@@ -1,6 +1,7 @@
 package dev.ashlar.aggregate.function;
 
 import dev.ashlar.aggregate.function.Choice.Rule;
+import dev.ashlar.aggregate.function.ExactSum.Overflow;
 import dev.ashlar.aggregate.function.Fold.Operator;
 import dev.ashlar.aggregate.function.Moments.Statistic;
 import dev.ashlar.kernel.RowOrder;
@@ -25,10 +26,13 @@ public final class Functions {
   public static final AggregateFunction COUNT = _ -> Count.signature();
 
   /** Sums integers and decimals exactly, and fails only if the total does not fit. */
-  public static final AggregateFunction SUM = unary(type -> sum(type, false));
+  public static final AggregateFunction SUM = unary(type -> sum(type, Overflow.FAIL));
 
   /** Like {@link #SUM}, but a total of integers wraps around as a {@code long} does. */
-  public static final AggregateFunction WRAPPING_SUM = unary(type -> sum(type, true));
+  public static final AggregateFunction WRAPPING_SUM = unary(type -> sum(type, Overflow.WRAP));
+
+  /** Like {@link #SUM}, but a total that does not fit is null. */
+  public static final AggregateFunction TRY_SUM = unary(type -> sum(type, Overflow.NULL));
 
   public static final AggregateFunction AVG = unary(Functions::avg);
   public static final AggregateFunction MIN = unary(type -> extreme(type, Operator.MIN, Rule.MIN));
@@ -76,6 +80,7 @@ public final class Functions {
               Map.entry("count", COUNT),
               Map.entry("sum", SUM),
               Map.entry("wrapping_sum", WRAPPING_SUM),
+              Map.entry("try_sum", TRY_SUM),
               Map.entry("avg", AVG),
               Map.entry("mean", AVG),
               Map.entry("min", MIN),
@@ -102,6 +107,13 @@ public final class Functions {
               Map.entry("collect_list", COLLECT_LIST),
               Map.entry("collect_set", COLLECT_SET)));
 
+  /** Finds a percentile that falls between two different values. */
+  @FunctionalInterface
+  public interface Interpolation {
+    /** Returns the value that lies {@code share} of the way from {@code low} to {@code high}. */
+    double between(double low, double high, double share);
+  }
+
   private Functions() {}
 
   /** Returns the function of this SQL name, in any letter case, among those with no parameter. */
@@ -117,12 +129,17 @@ public final class Functions {
 
   /** Returns the exact percentile at {@code fraction}, from zero to one, as a double. */
   public static AggregateFunction percentile(double fraction) {
+    return percentile(fraction, (low, high, share) -> (1 - share) * low + share * high);
+  }
+
+  /** Returns a percentile with a host's own formula, which shows in rounding and at infinity. */
+  public static AggregateFunction percentile(double fraction, Interpolation interpolation) {
     if (!(fraction >= 0 && fraction <= 1)) {
       throw new IllegalArgumentException("a percentile is from 0 to 1, not " + fraction);
     }
     return unary(type -> {
       requireNumber(type);
-      return Percentile.signature(fraction);
+      return Percentile.signature(fraction, interpolation);
     });
   }
 
@@ -139,9 +156,9 @@ public final class Functions {
     });
   }
 
-  private static Signature sum(DataType type, boolean wraps) {
+  private static Signature sum(DataType type, Overflow overflow) {
     if (ExactSum.takes(type)) {
-      return ExactSum.signature((FixedWidth) type, wraps);
+      return ExactSum.signature((FixedWidth) type, overflow);
     }
     requireNumber(type);
     return FloatSum.signature();

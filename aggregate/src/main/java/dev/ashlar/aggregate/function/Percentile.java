@@ -13,21 +13,23 @@ import java.lang.foreign.MemorySegment;
 /** The exact percentile: keeps every value, and interpolates between the two nearest ranks. */
 final class Percentile extends GroupState {
   private final double fraction;
+  private final Functions.Interpolation interpolation;
   private final GroupLists sortKeys;
   private long[] scratch = {};
   private boolean[] noNulls = {};
 
-  private Percentile(double fraction, MemoryPool pool) {
+  private Percentile(double fraction, Functions.Interpolation interpolation, MemoryPool pool) {
     super(pool);
     this.fraction = fraction;
+    this.interpolation = interpolation;
     this.sortKeys = new GroupLists(pool);
   }
 
-  static Signature signature(double fraction) {
+  static Signature signature(double fraction, Functions.Interpolation interpolation) {
     return new Signature(
         Types.FLOAT64,
         Elements.stateOf(Types.FLOAT64, false),
-        pool -> new Percentile(fraction, pool));
+        pool -> new Percentile(fraction, interpolation, pool));
   }
 
   @Override
@@ -89,7 +91,7 @@ final class Percentile extends GroupState {
     }
     return low == high
         ? SortKeys.toDouble(low)
-        : (below + 1 - rank) * SortKeys.toDouble(low) + (rank - below) * SortKeys.toDouble(high);
+        : interpolation.between(SortKeys.toDouble(low), SortKeys.toDouble(high), rank - below);
   }
 
   @Override

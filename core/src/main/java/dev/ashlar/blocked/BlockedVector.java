@@ -91,8 +91,9 @@ public abstract sealed class BlockedVector<B extends @Nullable AutoCloseable>
 
   /**
    * Returns the first {@code count} values without taking them. Unless {@link #drop} follows with
-   * the same count, the result is valid only until the vector next changes. The pair lets several
-   * vectors be taken from as one step, since dropping cannot fail.
+   * the same count, the result is valid only until the vector next changes, other than by an append
+   * after a peek of everything. The pair lets several vectors be taken from as one step, since
+   * dropping cannot fail.
    */
   public final B peek(int count) {
     Objects.checkFromToIndex(0, count, size);

@@ -64,7 +64,7 @@ final class MessageReader {
     }
     metadata.clear().limit(size);
     if (known > 0) {
-      metadata.put(0, prefix, PREFIX - known, known).position(known);
+      metadata.put(0, prefix, Integer.BYTES, known).position(known);
     }
     source.read(start + known, metadata);
     if (metadata.hasRemaining()) {

@@ -7,6 +7,7 @@ module dev.ashlar.format {
   requires com.github.luben.zstd_jni;
   requires org.lz4.java;
 
+  exports dev.ashlar.format.cdata;
   exports dev.ashlar.format.ipc;
   exports dev.ashlar.format.spark;
 }

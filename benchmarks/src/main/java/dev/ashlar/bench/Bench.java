@@ -1,6 +1,7 @@
 package dev.ashlar.bench;
 
 import dev.ashlar.bench.group.H2oSuite;
+import dev.ashlar.bench.ipc.IpcSuite;
 import dev.ashlar.bench.kernels.KernelsSuite;
 import dev.ashlar.bench.kernels.ViewsSuite;
 import dev.ashlar.bench.maps.MapsSuite;
@@ -20,6 +21,7 @@ public final class Bench {
     suites.put("kernels", new KernelsSuite());
     suites.put("maps", new MapsSuite());
     suites.put("h2o", new H2oSuite());
+    suites.put("ipc", new IpcSuite());
     suites.put("memory", new MemorySuite());
     suites.put("views", new ViewsSuite());
     return suites;

@@ -1,0 +1,85 @@
+package dev.ashlar.bench.ipc;
+
+import com.github.luben.zstd.ZstdCompressCtx;
+import com.github.luben.zstd.ZstdDecompressCtx;
+import dev.ashlar.array.Array;
+import dev.ashlar.array.Batch;
+import dev.ashlar.format.ipc.Compression;
+import dev.ashlar.memory.Buffer;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import net.jpountz.lz4.LZ4Factory;
+
+/** A codec's library on a batch's buffers, into memory that is ready, with no format around it. */
+final class BareCodec implements AutoCloseable {
+  private final boolean lz4;
+  private final LZ4Factory blocks = LZ4Factory.nativeInstance();
+  private final ZstdCompressCtx compressor = new ZstdCompressCtx().setLevel(1);
+  private final ZstdDecompressCtx decompressor = new ZstdDecompressCtx();
+  private final List<Piece> pieces = new ArrayList<>();
+
+  private record Piece(ByteBuffer plain, ByteBuffer packed, ByteBuffer restored) {}
+
+  BareCodec(Batch batch, Compression compression) {
+    lz4 = compression == Compression.LZ4;
+    batch.columns().forEach(this::addBuffers);
+    compress(1);
+  }
+
+  private void addBuffers(Array array) {
+    List<Buffer> buffers = new ArrayList<>(array.buffers());
+    Optional.ofNullable(array.validity()).ifPresent(bits -> buffers.add(bits.buffer()));
+    for (Buffer buffer : buffers) {
+      int size = (int) buffer.size();
+      pieces.add(
+          new Piece(
+              buffer.segment().asByteBuffer(),
+              ByteBuffer.allocateDirect(2 * size + 1024),
+              ByteBuffer.allocateDirect(size)));
+    }
+    array.children().forEach(this::addBuffers);
+  }
+
+  long compress(int batches) {
+    long total = 0;
+    for (int i = 0; i < batches; i++) {
+      for (Piece piece : pieces) {
+        if (lz4) {
+          blocks.fastCompressor().compress(piece.plain.rewind(), piece.packed.clear());
+        } else {
+          compressor.compress(piece.packed.clear(), piece.plain.rewind());
+        }
+        total += piece.packed.flip().limit();
+      }
+    }
+    return total;
+  }
+
+  long decompress(int batches) {
+    long total = 0;
+    for (int i = 0; i < batches; i++) {
+      for (Piece piece : pieces) {
+        if (lz4) {
+          blocks.safeDecompressor().decompress(piece.packed.rewind(), piece.restored.clear());
+        } else {
+          decompressor.decompress(piece.restored.clear(), piece.packed.rewind());
+        }
+        total += piece.restored.position();
+      }
+    }
+    return total;
+  }
+
+  boolean restoresEveryBuffer() {
+    decompress(1);
+    return pieces.stream().allMatch(piece -> piece.restored.flip().equals(piece.plain.rewind()));
+  }
+
+  @Override
+  public void close() {
+    compressor.close();
+    decompressor.close();
+  }
+}

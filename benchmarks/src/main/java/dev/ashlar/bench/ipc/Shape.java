@@ -1,0 +1,151 @@
+package dev.ashlar.bench.ipc;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.ashlar.array.Array;
+import dev.ashlar.array.Batch;
+import dev.ashlar.array.BatchReader;
+import dev.ashlar.array.Columns;
+import dev.ashlar.array.FixedWidthArray;
+import dev.ashlar.array.ListArray;
+import dev.ashlar.array.OffsetBytesArray;
+import dev.ashlar.memory.MemoryPool;
+import dev.ashlar.memory.Owned;
+import dev.ashlar.type.DataType.BytesType;
+import dev.ashlar.type.DataType.FloatType;
+import dev.ashlar.type.DataType.ListType;
+import dev.ashlar.type.DataType.StructType;
+import dev.ashlar.type.Field;
+import dev.ashlar.type.Schema;
+import dev.ashlar.type.Types;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.jspecify.annotations.Nullable;
+
+/** The kinds of batch that are timed. In each, one column has a tenth of its rows null. */
+enum Shape {
+  NUMERIC(
+      Field.of("id", Types.INT64),
+      Field.of("count", Types.INT32),
+      Field.of("time", Types.INT64),
+      Field.of("price", Types.FLOAT64)),
+  STRING(Field.of("code", Types.STRING), Field.of("text", Types.STRING)),
+  NESTED(
+      Field.of("place", Types.struct(Field.of("zip", Types.INT32), Field.of("code", Types.STRING))),
+      Field.of("readings", Types.list(Types.INT64)));
+
+  /** One word in twenty is not ASCII, so that text takes the full UTF-8 check. */
+  private static final List<String> WORDS =
+      List.of(
+          ("the of stone and wall mason cut course lime mortar dressed square block quarry arch"
+                  + " joint face level corner façade")
+              .split(" "));
+
+  @SuppressWarnings("ImmutableEnumChecker") // Its lists and maps are unmodifiable.
+  final Schema schema;
+
+  Shape(Field... fields) {
+    schema = Schema.of(fields);
+  }
+
+  Batch generate(int rows, MemoryPool pool) {
+    Random random = new Random(rows);
+    try (Columns columns = Columns.of(schema.fields(), pool)) {
+      for (int row = 0; row < rows; row++) {
+        List<@Nullable Object> values = new ArrayList<>();
+        schema.fields().forEach(field -> values.add(value(field, random)));
+        if (row > 0 && random.nextInt(10) == 0) {
+          values.set(values.size() - 1, null);
+        }
+        columns.append(values);
+      }
+      try (Owned<Array> arrays = columns.buildFirst(rows)) {
+        return Batch.of(schema, rows, arrays);
+      }
+    }
+  }
+
+  private static Object value(Field field, Random random) {
+    return switch (field.type()) {
+      case StructType struct -> struct.children().stream().map(f -> value(f, random)).toList();
+      case ListType _ -> random.longs(random.nextInt(8), 0, 1000).boxed().toList();
+      case BytesType _ when field.name().equals("code") -> "id" + random.nextInt(100_000);
+      case BytesType _ ->
+          random
+              .ints(1 + random.nextInt(12), 0, WORDS.size())
+              .mapToObj(WORDS::get)
+              .collect(joining(" "));
+      case FloatType _ -> (double) random.nextInt(100_000);
+      default -> random.nextInt(1_000_000);
+    };
+  }
+
+  /**
+   * Consumes every value: the sum of the numbers that are not null, and of the strings' lengths.
+   */
+  static long digest(BatchReader opened) {
+    long sum = 0;
+    try (BatchReader reader = opened) {
+      for (Batch next; (next = reader.next()) != null; ) {
+        try (Batch batch = next) {
+          for (Array column : batch.columns()) {
+            sum += digest(column);
+          }
+        }
+      }
+    }
+    return sum;
+  }
+
+  private static long digest(Array array) {
+    return switch (array) {
+      case FixedWidthArray numbers when numbers.type() instanceof FloatType -> doubles(numbers);
+      case FixedWidthArray numbers ->
+          numbers.type().byteWidth() == 8 ? longs(numbers) : ints(numbers);
+      case OffsetBytesArray strings -> lengths(strings);
+      case ListArray lists -> lengths(lists) + digest(lists.elements());
+      default -> digest(array.children().get(0)) + digest(array.children().get(1));
+    };
+  }
+
+  private static long longs(FixedWidthArray array) {
+    long sum = 0;
+    for (int row = 0; row < array.length(); row++) {
+      sum += array.getLong(row);
+    }
+    return sum;
+  }
+
+  private static long ints(FixedWidthArray array) {
+    long sum = 0;
+    for (int row = 0; row < array.length(); row++) {
+      sum += array.getInt(row);
+    }
+    return sum;
+  }
+
+  private static long doubles(FixedWidthArray array) {
+    double sum = 0;
+    for (int row = 0; row < array.length(); row++) {
+      sum += array.isNull(row) ? 0 : array.getDouble(row);
+    }
+    return (long) sum;
+  }
+
+  private static long lengths(OffsetBytesArray array) {
+    long sum = 0;
+    for (int row = 0; row < array.length(); row++) {
+      sum += array.isNull(row) ? 0 : array.size(row);
+    }
+    return sum;
+  }
+
+  private static long lengths(ListArray array) {
+    long sum = 0;
+    for (int row = 0; row < array.length(); row++) {
+      sum += array.isNull(row) ? 0 : array.end(row) - array.start(row);
+    }
+    return sum;
+  }
+}

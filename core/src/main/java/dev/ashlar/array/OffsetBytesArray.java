@@ -67,10 +67,15 @@ public final class OffsetBytesArray extends BytesArray {
   public void readSizes(int from, int count, int[] target) {
     Objects.checkFromIndexSize(from, count, length);
     MemorySegment starts = offsets().segment().asSlice((long) from * offsetWidth);
-    // The low halves of large offsets give the same differences.
-    for (int i = 0; i < count; i++) {
-      long at = (long) i * offsetWidth;
-      target[i] = starts.get(INT, at + offsetWidth) - starts.get(INT, at);
+    // A stride that is a constant lets the compiler drop the bounds checks.
+    if (offsetWidth == Integer.BYTES) {
+      for (int i = 0; i < count; i++) {
+        target[i] = starts.get(INT, 4L * i + 4) - starts.get(INT, 4L * i);
+      }
+    } else {
+      for (int i = 0; i < count; i++) {
+        target[i] = (int) (starts.get(LONG, 8L * i + 8) - starts.get(LONG, 8L * i));
+      }
     }
   }
 

@@ -9,6 +9,7 @@ import java.lang.foreign.MemorySegment;
 /** Checks bytes in place for well-formed UTF-8, as table 3-7 of the Unicode standard defines it. */
 public final class Utf8 {
   private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
+  private static final int SHORT_RUN = 48;
 
   private Utf8() {}
 
@@ -28,6 +29,12 @@ public final class Utf8 {
 
   /** Whether the bytes from {@code from} up to {@code to} are well-formed. */
   public static boolean isValid(MemorySegment bytes, long from, long to) {
+    if (to - from >= Long.BYTES
+        && (to - from <= SHORT_RUN
+            ? isShortAscii(bytes, from, (int) (to - from))
+            : isAscii(bytes, from, to))) {
+      return true;
+    }
     long at = from;
     while (at < to) {
       long word = Bytes.word(bytes, at, (int) Math.min(Long.BYTES, to - at));
@@ -52,6 +59,15 @@ public final class Utf8 {
       }
     }
     return text.getBytes(UTF_8);
+  }
+
+  /** Reads overlapping words, as many for any size, so that there is no length to guess. */
+  private static boolean isShortAscii(MemorySegment bytes, long from, int size) {
+    long seen = 0;
+    for (int at = 0; at < SHORT_RUN; at += Long.BYTES) {
+      seen |= bytes.get(LONG, from + Math.min(at, size - Long.BYTES));
+    }
+    return (seen & HIGH_BITS) == 0;
   }
 
   /** Whether a character can start at this byte. */

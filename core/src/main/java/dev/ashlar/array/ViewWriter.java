@@ -55,7 +55,9 @@ public final class ViewWriter implements AutoCloseable {
 
   /** Writes a view for each of {@code count} rows to the start of {@code target}. */
   public void write(int[] rows, int count, MemorySegment target) {
-    for (int from = 0, size; from < count; from += size) {
+    int from = source.offsetWidth == Integer.BYTES ? writeWhileLong(rows, count, target) : 0;
+    outOfLine |= from > 0;
+    for (int size; from < count; from += size) {
       size = Math.min(starts.length, count - from);
       source.locate(rows, from, size, starts, sizes);
       writeLocated(size, target.asSlice((long) from * VIEW_BYTES));
@@ -64,14 +66,13 @@ public final class ViewWriter implements AutoCloseable {
 
   /** Writes a view for every row of the source. */
   void writeAll(MemorySegment target) {
-    long start = base;
-    for (int from = 0, size; from < source.length; from += size) {
-      size = Math.min(starts.length, source.length - from);
-      source.readSizes(from, size, sizes);
-      for (int i = 0; i < size; start += sizes[i++]) {
-        starts[i] = start;
+    int[] rows = new int[Math.min(source.length, STEP)];
+    for (int from = 0, count; from < source.length; from += count) {
+      count = Math.min(rows.length, source.length - from);
+      for (int i = 0; i < count; i++) {
+        rows[i] = from + i;
       }
-      writeLocated(size, target.asSlice((long) from * VIEW_BYTES));
+      write(rows, count, target.asSlice((long) from * VIEW_BYTES));
     }
   }
 
@@ -85,6 +86,24 @@ public final class ViewWriter implements AutoCloseable {
   @Override
   public void close() {
     windows.close();
+  }
+
+  /** Long values in one window take a third of the work. Returns the index of the first other. */
+  private int writeWhileLong(int[] rows, int count, MemorySegment target) {
+    MemorySegment offsets = source.offsets;
+    MemorySegment data = source.data;
+    for (int i = 0; i < count; i++) {
+      long startAndEnd = offsets.get(LONG, 4L * rows[i]);
+      int start = (int) startAndEnd;
+      int size = (int) (startAndEnd >>> 32) - start;
+      if (size <= MAX_INLINE) {
+        return i;
+      }
+      target.set(INT, 16L * i, size);
+      target.set(INT, 16L * i + 4, data.get(INT, start));
+      target.set(LONG, 16L * i + 8, (start - base) << 32);
+    }
+    return count;
   }
 
   private void writeLocated(int count, MemorySegment target) {

@@ -42,7 +42,7 @@ final class BytesTake {
         Buffer allStarts = pool.allocate(8L * length)) {
       BytesTake take = new BytesTake(source, indices, offsets, allStarts);
       long total = take.measure(indices, validity);
-      try (Buffer roomy = pool.allocate(total + Loops.COPY_SLACK);
+      try (Buffer roomy = pool.allocate(total + Loops.SLACK);
           Buffer data = roomy.slice(0, total)) {
         take.copy(roomy.segment());
         return OffsetBytesArray.ofUnchecked(type, length, validity, offsets, data);

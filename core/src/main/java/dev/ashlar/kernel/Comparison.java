@@ -11,7 +11,6 @@ import dev.ashlar.memory.Buffer;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.memory.Owned;
 import java.lang.foreign.MemorySegment;
-import java.util.function.IntToLongFunction;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class Comparison {
   private final int length;
   private final boolean equality;
-  private final long inversion;
+  private final boolean inverts;
   private final Side left;
   private final Side right;
 
@@ -29,7 +28,7 @@ final class Comparison {
   private Comparison(Side rows, Compare.Operator operator, Side other) {
     this.length = rows.array.length();
     this.equality = operator.isEquality();
-    this.inversion = operator.inverts() ? -1 : 0;
+    this.inverts = operator.inverts();
     this.left = operator.swaps() ? other : rows;
     this.right = operator.swaps() ? rows : other;
   }
@@ -45,43 +44,53 @@ final class Comparison {
 
   /** Compares the rows that {@code validity} names. */
   BooleanArray run(@Nullable Bitmap validity, MemoryPool pool) {
-    try (Owned<Buffer> scratch = new Owned<>()) {
-      IntToLongFunction words =
-          words(validity, bytes -> scratch.keep(pool.allocate(bytes)).segment());
-      try (Bitmap bits =
-          Bits.of(
-              length,
-              pool,
-              row ->
-                  inversion
-                      ^ (length - row >= 64
-                          ? words.applyAsLong(row)
-                          : byRow(row, Bits.word(validity, row))))) {
-        return BooleanArray.of(validity, bits);
-      }
+    long[] words = new long[Math.ceilDiv(length, 64)];
+    int whole = length / 64;
+    int done = whole == 0 ? 0 : compareChunks(words, whole, pool);
+    WordLoop loop = wordLoop();
+    for (int i = done; i < words.length; i++) {
+      long valid = Bits.word(validity, 64 * i);
+      words[i] = i < whole ? loop.compare(64 * i, valid) : byRow(64 * i, valid);
+    }
+    for (int i = 0; inverts && i < words.length; i++) {
+      words[i] = ~words[i] & Bits.first(length - 64 * i);
+    }
+    try (Bitmap bits = Bits.copyOf(words, length, pool)) {
+      return BooleanArray.of(validity, bits);
     }
   }
 
-  /** Chooses the loop for whole words, which may give anything for a null. */
-  private IntToLongFunction words(@Nullable Bitmap validity, LongFunction<MemorySegment> scratch) {
-    if (NumberWords.handles(left.array.type()) && NumberWords.handles(right.array.type())) {
-      return new NumberWords(left, right, equality, scratch);
+  /** Fills up to {@code count} words, and returns how many. A null may get either bit. */
+  private int compareChunks(long[] words, int count, MemoryPool pool) {
+    try (Owned<Buffer> owned = new Owned<>()) {
+      LongFunction<MemorySegment> scratch = bytes -> owned.keep(pool.allocate(bytes)).segment();
+      if (NumberWords.handles(left.array.type()) && NumberWords.handles(right.array.type())) {
+        new NumberWords(left, right, scratch).compare(equality, words, count);
+        return count;
+      }
+      return StringWords.handles(left.array.type()) && StringWords.handles(right.array.type())
+          ? new StringWords(left, right, scratch).compare(equality, words, count)
+          : 0;
     }
-    if (length >= 64 && StringWords.handles(left.array) && StringWords.handles(right.array)) {
-      StringWords strings = new StringWords(left, right, equality, scratch);
-      return row -> strings.load(row) ? strings.compare() : byRow(row, Bits.word(validity, row));
-    }
+  }
+
+  /** Compares 64 rows. */
+  private interface WordLoop {
+    long compare(int row, long valid);
+  }
+
+  private WordLoop wordLoop() {
     if (left.array instanceof ViewArray a && right.array instanceof ViewArray b) {
-      return row -> views(a.views().segment(), b.views().segment(), row, Bits.word(validity, row));
+      return (row, valid) -> views(a.views().segment(), b.views().segment(), row, valid);
     }
     if (left.array instanceof BooleanArray a && right.array instanceof BooleanArray b) {
-      return row -> {
+      return (row, _) -> {
         long x = left.step == 0 ? -a.values().word(0) : a.values().word(row);
         long y = right.step == 0 ? -b.values().word(0) : b.values().word(row);
         return equality ? ~(x ^ y) : ~x & y;
       };
     }
-    return row -> byRow(row, Bits.word(validity, row));
+    return this::byRow;
   }
 
   /** Decides by the sizes and prefixes in the views, and reads the values only where those tie. */

@@ -94,27 +94,22 @@ public final class Concat {
   /** Copies rows through a builder, which knows every layout and may change the encoding. */
   static Array copy(List<? extends Array> arrays, DataType type, MemoryPool pool) {
     try (ArrayBuilder builder = ArrayBuilder.of(type, pool)) {
-      reserve(
-          builder,
-          arrays.stream().mapToInt(Array::length).sum(),
-          arrays.stream().mapToLong(array -> dataBytes(array, 0, array.length())).sum());
+      // Sized once, a builder gets recycled memory and does not fault in fresh pages.
+      int rows = arrays.stream().mapToInt(Array::length).sum();
+      if (builder instanceof BytesBuilder bytes) {
+        bytes.reserve(rows, arrays.stream().mapToLong(Concat::dataBytes).sum());
+      } else {
+        builder.reserve(rows);
+      }
       arrays.forEach(builder::appendAll);
       return builder.build();
     }
   }
 
-  /** Sizes a builder once, so that it gets recycled memory and does not fault in fresh pages. */
-  static void reserve(ArrayBuilder builder, int rows, long dataBytes) {
-    if (builder instanceof BytesBuilder bytes) {
-      bytes.reserve(rows, dataBytes);
-    } else {
-      builder.reserve(rows);
-    }
-  }
-
-  /** Returns the size of some strings or binary values where the offsets tell it; else zero. */
-  static long dataBytes(Array array, int from, int to) {
-    return array instanceof OffsetBytesArray bytes ? bytes.offset(to) - bytes.offset(from) : 0;
+  private static long dataBytes(Array array) {
+    return array instanceof OffsetBytesArray bytes
+        ? bytes.offset(bytes.length()) - bytes.offset(0)
+        : 0;
   }
 
   static DataType commonType(List<? extends Array> arrays) {

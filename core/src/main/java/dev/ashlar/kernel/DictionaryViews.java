@@ -4,6 +4,7 @@ import dev.ashlar.array.Array;
 import dev.ashlar.array.BytesArray;
 import dev.ashlar.array.DictionaryArray;
 import dev.ashlar.array.OffsetBytesArray;
+import dev.ashlar.array.Utf8;
 import dev.ashlar.array.ViewArray;
 import dev.ashlar.array.ViewWriter;
 import dev.ashlar.memory.Bitmap;
@@ -36,9 +37,7 @@ public final class DictionaryViews implements AutoCloseable {
     SPARSE
   }
 
-  /** Dense wins from this many rows a value, after some rows that pay for its extra array. */
-  private static final double DENSE_ROWS_PER_VALUE = 1.0;
-
+  /** The rows that repay the dense strategy's extra array. */
   private static final int DENSE_LEAST_ROWS = 64;
 
   /** The verdict on a value this long is remembered, since many rows may use it. */
@@ -115,9 +114,28 @@ public final class DictionaryViews implements AutoCloseable {
   }
 
   private boolean densePays(BytesArray values) {
-    return valueViews != null
-        || (values instanceof ViewArray && !BytesCast.needsCheck(values.type(), type))
-        || rowsSeen >= DENSE_LEAST_ROWS + DENSE_ROWS_PER_VALUE * values.length();
+    return valueViews != null || rowsSeen >= breakEven(values);
+  }
+
+  /** Returns a little fewer rows than were measured to make the strategies cost the same. */
+  private double breakEven(BytesArray values) {
+    boolean check = BytesCast.needsCheck(values.type(), type);
+    if (!(values instanceof OffsetBytesArray plain)) {
+      // The views exist, and at most their UTF-8 is to be checked: once a value, or once a row.
+      return check ? values.length() : 0;
+    }
+    long start = plain.offset(0);
+    long bytes = plain.offset(plain.length()) - start;
+    // Sparse reads the dictionary at random, which slows as it leaves each cache. The crossover
+    // fell
+    // from 1.5 rows a value at 100 KiB to 0.7 at 2 MiB and 0.2 at 32 MiB.
+    double rowsPerValue = 1.6 / (1 + Math.sqrt((bytes + 4.0 * plain.length()) / (1 << 20)));
+    if (check) {
+      // Dense checks an ASCII dictionary in one sweep, far faster than value by value.
+      boolean ascii = Utf8.isAscii(plain.data().segment(), start, start + Math.min(bytes, 256));
+      return values.length() * (ascii ? rowsPerValue / 6 : 1);
+    }
+    return DENSE_LEAST_ROWS + rowsPerValue * values.length();
   }
 
   private ViewArray dense(DictionaryArray array, BytesArray values, Indices keys) {

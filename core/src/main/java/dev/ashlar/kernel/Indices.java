@@ -1,5 +1,6 @@
 package dev.ashlar.kernel;
 
+import static dev.ashlar.memory.Layouts.BYTE;
 import static dev.ashlar.memory.Layouts.INT;
 import static dev.ashlar.memory.Layouts.LONG;
 
@@ -34,7 +35,7 @@ final class Indices {
     }
     this.array = array;
     this.limit = limit;
-    this.rows = new int[Math.min(array.length(), Chunks.SIZE)];
+    this.rows = new int[(Math.min(array.length(), Chunks.SIZE) + 7) & ~7];
   }
 
   /** Copies row numbers into an int32 array, in which the negative ones are null. */
@@ -101,34 +102,47 @@ final class Indices {
 
   /** Returns the bits that the indices name, and zero for a null index. */
   Bitmap gather(Bitmap source, MemoryPool pool) {
-    Bitmap own = array.validity();
     // Picking from a heap copy is three times as fast, if there are rows enough to repay the copy.
     long[] words = source.length() / 256 <= length() ? Bits.words(source) : null;
-    return Bits.of(
-        length(),
-        pool,
-        row -> {
-          int from = row % Chunks.SIZE;
-          int to = Math.min(from + 64, read(row - from));
-          return (words != null ? pick(words, from, to) : pick(source, from, to))
-              & Bits.word(own, row);
-        });
+    try (Buffer picked = pool.allocate(Bitmap.bytesFor(length()))) {
+      MemorySegment target = picked.segment();
+      for (int from = 0, count; from < length(); from += count) {
+        count = read(from);
+        MemorySegment chunk = target.asSlice(from / 8);
+        if (words != null) {
+          pick(words, count, chunk);
+        } else {
+          pick(source, count, chunk);
+        }
+        for (int i = 0; i < count; i += 64) {
+          chunk.set(LONG, i / 8, chunk.get(LONG, i / 8) & array.validWord(from + i));
+        }
+      }
+      return Bitmap.of(picked, 0, length());
+    }
   }
 
-  private long pick(long[] words, int from, int to) {
-    long word = 0;
-    for (int i = from; i < to; i++) {
-      word |= (words[rows[i] >>> 6] >>> rows[i] & 1) << i;
+  // Both go by whole bytes. The rows past the count are left over, and in range too.
+
+  private void pick(long[] words, int count, MemorySegment target) {
+    for (int i = 0, bytes = Math.ceilDiv(count, 8); i < bytes; i++) {
+      long bits = 0;
+      for (int k = 0; k < 8; k++) {
+        int row = rows[8 * i + k];
+        bits |= ((words[row >>> 6] >>> row) & 1) << k;
+      }
+      target.set(BYTE, i, (byte) bits);
     }
-    return word;
   }
 
-  private long pick(Bitmap bits, int from, int to) {
-    long word = 0;
-    for (int i = from; i < to; i++) {
-      word |= (bits.get(rows[i]) ? 1L : 0L) << i;
+  private void pick(Bitmap source, int count, MemorySegment target) {
+    for (int i = 0, bytes = Math.ceilDiv(count, 8); i < bytes; i++) {
+      int bits = 0;
+      for (int k = 0; k < 8; k++) {
+        bits |= (source.get(rows[8 * i + k]) ? 1 : 0) << k;
+      }
+      target.set(BYTE, i, (byte) bits);
     }
-    return word;
   }
 
   private void load(int from, int count) {

@@ -18,7 +18,7 @@ sealed class Loops permits VectorLoops {
   static final Loops BEST = canUseVectors() ? new VectorLoops() : new Loops();
 
   /** The room that a target needs after its last value, for the loops that say so. */
-  static final int COPY_SLACK = 32;
+  static final int SLACK = 32;
 
   private static boolean canUseVectors() {
     return !"false".equals(System.getProperty("ashlar.vector"))
@@ -100,8 +100,8 @@ sealed class Loops permits VectorLoops {
 
   /**
    * Copies runs of bytes in order, from run {@code from} on: run {@code i} goes from {@code
-   * starts[i]} to between {@code bounds[i]} and {@code bounds[i + 1]}. Up to {@link #COPY_SLACK}
-   * bytes after it are spoilt. Stops at a run that is better copied in bulk, and returns its index.
+   * starts[i]} to between {@code bounds[i]} and {@code bounds[i + 1]}. Up to {@link #SLACK} bytes
+   * after it are spoilt. Stops at a run that is better copied in bulk, and returns its index.
    */
   int copyShortRuns(
       MemorySegment source,
@@ -133,18 +133,12 @@ sealed class Loops permits VectorLoops {
 
   /**
    * Packs the values of 4 or 8 bytes whose bits are set in the first {@code count} words, each of
-   * which stands for 64 values. Up to {@link #COPY_SLACK} bytes after them are spoilt.
+   * which stands for 64 values. Up to {@link #SLACK} bytes after them are spoilt.
    */
   void compress(MemorySegment source, int width, long[] words, int count, MemorySegment target) {
     long at = 0;
     for (int i = 0; i < count; i++) {
-      long start = 64L * width * i;
-      if (words[i] == -1) {
-        MemorySegment.copy(source, start, target, at, 64L * width);
-        at += 64L * width;
-      } else {
-        at = compressWord(source, start, width, words[i], target, at);
-      }
+      at = compressWord(source, 64L * width * i, width, words[i], target, at);
     }
   }
 
@@ -164,40 +158,50 @@ sealed class Loops permits VectorLoops {
     return at;
   }
 
-  /** Returns a bit for each of 64 pairs of ints: whether the left is equal, or else less. */
-  long compareInts(
-      MemorySegment left, long leftAt, MemorySegment right, long rightAt, boolean equality) {
-    long word = 0;
-    for (int i = 0; i < 64; i++) {
-      long a = left.get(INT, leftAt + 4L * i);
-      long b = right.get(INT, rightAt + 4L * i);
-      word |= (equality ? isZero(a ^ b) : (a - b) >>> 63) << i;
+  /** The kinds of number that are compared as they are stored. */
+  enum Lane {
+    INT32(4),
+    INT64(8),
+    FLOAT32(4),
+    FLOAT64(8);
+
+    final int width;
+
+    Lane(int width) {
+      this.width = width;
     }
-    return word;
   }
 
-  /** Like {@link #compareInts}. */
-  long compareLongs(
-      MemorySegment left, long leftAt, MemorySegment right, long rightAt, boolean equality) {
-    long word = 0;
-    for (int i = 0; i < 64; i++) {
-      long a = left.get(LONG, leftAt + 8L * i);
-      long b = right.get(LONG, rightAt + 8L * i);
-      word |= (equality ? isZero(a ^ b) : isLess(a, b)) << i;
+  /** Numbers in groups of 64, {@code stride} bytes apart: zero repeats the first group. */
+  record Numbers(MemorySegment values, long stride) {}
+
+  /**
+   * Writes {@code count} words from {@code from} on, with a bit for each pair of numbers: whether
+   * the left is equal, or else less, in the order of {@link RowOrder}.
+   */
+  void compare(
+      Lane lane, Numbers left, Numbers right, boolean equality, long[] words, int from, int count) {
+    for (int w = 0; w < count; w++) {
+      long word = 0;
+      for (int i = 0; i < 64; i++) {
+        long a = key(lane, left.values, w * left.stride, i);
+        long b = key(lane, right.values, w * right.stride, i);
+        word |= (equality ? isZero(a ^ b) : isLess(a, b)) << i;
+      }
+      words[from + w] = word;
     }
-    return word;
   }
 
-  /** Like {@link #compareInts}, in the order of {@link RowOrder}. */
-  long compareDoubles(
-      MemorySegment left, long leftAt, MemorySegment right, long rightAt, boolean equality) {
-    long word = 0;
-    for (int i = 0; i < 64; i++) {
-      long a = RowOrder.key(left.get(DOUBLE, leftAt + 8L * i));
-      long b = RowOrder.key(right.get(DOUBLE, rightAt + 8L * i));
-      word |= (equality ? isZero(a ^ b) : isLess(a, b)) << i;
+  private static long key(Lane lane, MemorySegment values, long at, int index) {
+    if (lane == Lane.INT32 || lane == Lane.INT64) {
+      return lane == Lane.INT32
+          ? values.get(INT, at + 4L * index)
+          : values.get(LONG, at + 8L * index);
     }
-    return word;
+    return RowOrder.key(
+        lane == Lane.FLOAT32
+            ? values.get(FLOAT, at + 4L * index)
+            : values.get(DOUBLE, at + 8L * index));
   }
 
   /** Returns the sum of at most 2^15 ints. */

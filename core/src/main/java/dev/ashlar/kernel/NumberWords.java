@@ -6,6 +6,8 @@ import static dev.ashlar.memory.Layouts.LONG;
 
 import dev.ashlar.array.Chunks;
 import dev.ashlar.array.FixedWidthArray;
+import dev.ashlar.kernel.Loops.Lane;
+import dev.ashlar.kernel.Loops.Numbers;
 import dev.ashlar.type.DataType;
 import dev.ashlar.type.DataType.FixedBinaryType;
 import dev.ashlar.type.DataType.FixedWidth;
@@ -13,38 +15,26 @@ import dev.ashlar.type.DataType.FloatType;
 import dev.ashlar.type.DataType.IntType;
 import dev.ashlar.type.Types;
 import java.lang.foreign.MemorySegment;
-import java.util.function.IntToLongFunction;
 import java.util.function.LongFunction;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Compares 64 numbers at a time, as ints, longs or doubles. Other types are first widened to one of
- * those, a chunk at a time. Words are asked for in order. Not thread-safe.
+ * Compares numbers a chunk at a time. Those of a type that is no {@link Lane} are first widened to
+ * one. Not thread-safe.
  */
-final class NumberWords implements IntToLongFunction {
-  private enum Lane {
-    INTS,
-    LONGS,
-    DOUBLES
-  }
-
+final class NumberWords {
   private final Lane lane;
-  private final int width;
-  private final boolean equality;
   private final Operand left;
   private final Operand right;
 
-  NumberWords(
-      Comparison.Side left,
-      Comparison.Side right,
-      boolean equality,
-      LongFunction<MemorySegment> scratch) {
+  NumberWords(Comparison.Side left, Comparison.Side right, LongFunction<MemorySegment> scratch) {
     FixedWidth type = (FixedWidth) left.array().type();
-    this.lane = type instanceof FloatType ? Lane.DOUBLES : fitsInt(type) ? Lane.INTS : Lane.LONGS;
-    this.width = lane == Lane.INTS ? Integer.BYTES : Long.BYTES;
-    this.equality = equality;
-    this.left = new Operand(left, scratch);
-    this.right = new Operand(right, scratch);
+    if (type instanceof FloatType) {
+      this.lane = type.equals(Types.FLOAT32) ? Lane.FLOAT32 : Lane.FLOAT64;
+    } else {
+      this.lane = fitsInt(type) ? Lane.INT32 : Lane.INT64;
+    }
+    this.left = operand(left, scratch);
+    this.right = operand(right, scratch);
   }
 
   static boolean handles(DataType type) {
@@ -60,72 +50,59 @@ final class NumberWords implements IntToLongFunction {
         || (type instanceof IntType integer && integer.bits() < 32);
   }
 
-  @Override
-  public long applyAsLong(int row) {
-    long a = left.seek(row);
-    long b = right.seek(row);
-    return switch (lane) {
-      case INTS -> Loops.BEST.compareInts(left.lanes, a, right.lanes, b, equality);
-      case LONGS -> Loops.BEST.compareLongs(left.lanes, a, right.lanes, b, equality);
-      case DOUBLES -> Loops.BEST.compareDoubles(left.lanes, a, right.lanes, b, equality);
-    };
+  /** Fills the first {@code count} words. */
+  void compare(boolean equality, long[] words, int count) {
+    for (int from = 0, size; from < count; from += size) {
+      size = Math.min(Chunks.SIZE / 64, count - from);
+      Numbers a = left.read(64 * from, 64 * size);
+      Numbers b = right.read(64 * from, 64 * size);
+      Loops.BEST.compare(lane, a, b, equality, words, from, size);
+    }
   }
 
-  private final class Operand {
-    private final FixedWidthArray array;
-    private final int step;
-    private final MemorySegment lanes;
+  private interface Operand {
+    Numbers read(int from, int count);
+  }
 
-    /**
-     * An {@code int[]}, {@code long[]} or {@code double[]}; null if the values are lanes already.
-     */
-    private final @Nullable Object chunk;
-
-    Operand(Comparison.Side side, LongFunction<MemorySegment> scratch) {
-      this.array = (FixedWidthArray) side.array();
-      this.step = side.step();
-      int size = Math.min(array.length(), Chunks.SIZE);
-      boolean ready = array.type().byteWidth() == width && !array.type().equals(Types.UINT64);
-      this.lanes = ready ? array.segment() : scratch.apply((long) size * width);
-      this.chunk =
-          ready
-              ? null
-              : switch (lane) {
-                case INTS -> new int[size];
-                case LONGS -> new long[size];
-                case DOUBLES -> new double[size];
-              };
+  private Operand operand(Comparison.Side side, LongFunction<MemorySegment> scratch) {
+    Operand rows = rows((FixedWidthArray) side.array(), scratch);
+    if (side.step() != 0) {
+      return rows;
     }
+    Numbers constant = new Numbers(rows.read(0, 64).values(), 0);
+    return (_, _) -> constant;
+  }
 
-    /** Returns where a row lies in {@link #lanes}. */
-    long seek(int row) {
-      if (chunk == null) {
-        return (long) row * step * width;
-      }
-      if (row == 0 || (step != 0 && row % Chunks.SIZE == 0)) {
-        widen(chunk, row, Math.min(Chunks.SIZE, array.length() - row));
-      }
-      return (long) (row % Chunks.SIZE) * step * width;
+  private Operand rows(FixedWidthArray array, LongFunction<MemorySegment> scratch) {
+    long stride = 64L * lane.width;
+    if (array.type().byteWidth() == lane.width && !array.type().equals(Types.UINT64)) {
+      return (from, _) -> new Numbers(array.segment().asSlice((long) from * lane.width), stride);
     }
-
-    private void widen(Object values, int from, int count) {
-      switch (values) {
-        case int[] ints -> {
-          array.readInts(from, count, ints);
-          MemorySegment.copy(ints, 0, lanes, INT, 0, count);
-        }
-        case double[] doubles -> {
-          array.readDoubles(from, count, doubles);
-          MemorySegment.copy(doubles, 0, lanes, DOUBLE, 0, count);
-        }
-        default -> {
-          long[] unsigned = (long[]) values;
-          array.readLongs(from, count, unsigned);
-          for (int i = 0; i < count; i++) {
-            lanes.set(LONG, 8L * i, unsigned[i] ^ Long.MIN_VALUE);
-          }
-        }
-      }
+    int size = Math.min(array.length(), Chunks.SIZE);
+    Numbers wide = new Numbers(scratch.apply((long) size * lane.width), stride);
+    if (lane == Lane.INT32) {
+      int[] ints = new int[size];
+      return (from, count) -> {
+        array.readInts(from, count, ints);
+        MemorySegment.copy(ints, 0, wide.values(), INT, 0, count);
+        return wide;
+      };
     }
+    if (lane == Lane.FLOAT64) {
+      double[] doubles = new double[size];
+      return (from, count) -> {
+        array.readDoubles(from, count, doubles);
+        MemorySegment.copy(doubles, 0, wide.values(), DOUBLE, 0, count);
+        return wide;
+      };
+    }
+    long[] unsigned = new long[size];
+    return (from, count) -> {
+      array.readLongs(from, count, unsigned);
+      for (int i = 0; i < count; i++) {
+        wide.values().set(LONG, 8L * i, unsigned[i] ^ Long.MIN_VALUE);
+      }
+      return wide;
+    };
   }
 }

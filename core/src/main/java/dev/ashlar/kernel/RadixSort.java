@@ -101,15 +101,10 @@ final class RadixSort {
     for (int i = from; i < to; i++) {
       starts[(int) (values.getAtIndex(LONG, i) >>> shift) & mask]++;
     }
-    countsToStarts(starts, mask + 1, from);
-  }
-
-  /** Replaces the sizes of buckets by their positions, of which the first is {@code from}. */
-  static void countsToStarts(int[] buckets, int count, int from) {
-    for (int bucket = 0, start = from; bucket < count; bucket++) {
-      int size = buckets[bucket];
-      buckets[bucket] = start;
-      start += size;
+    for (int digit = 0, start = from; digit <= mask; digit++) {
+      int count = starts[digit];
+      starts[digit] = start;
+      start += count;
     }
   }
 

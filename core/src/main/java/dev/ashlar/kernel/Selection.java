@@ -3,18 +3,19 @@ package dev.ashlar.kernel;
 import static dev.ashlar.memory.Layouts.INT;
 
 import dev.ashlar.array.Array;
-import dev.ashlar.array.ArrayBuilder;
 import dev.ashlar.array.BooleanArray;
 import dev.ashlar.array.Chunks;
 import dev.ashlar.array.DictionaryArray;
 import dev.ashlar.array.FixedWidthArray;
+import dev.ashlar.array.OffsetBytesArray;
 import dev.ashlar.array.StructArray;
-import dev.ashlar.array.ViewArray;
 import dev.ashlar.memory.Bitmap;
 import dev.ashlar.memory.Buffer;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.memory.Owned;
 import dev.ashlar.memory.Resource.Hold;
+import dev.ashlar.type.DataType.Addressing;
+import dev.ashlar.type.DataType.FixedWidth;
 import dev.ashlar.type.Types;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -28,13 +29,14 @@ final class Selection implements AutoCloseable {
   /** Packing reads every value, which pays if at least one in this many is kept. */
   private static final int PACKED_FROM = 12;
 
-  /** A builder copies runs of this mean length faster than their rows can be taken. */
+  /** Runs of this mean length are faster to copy whole than by rows. */
   private static final int LONG_RUN = 40;
 
   private final MemoryPool pool;
   private final int length;
   private final long[] words;
   private final int count;
+  private final @Nullable KeptRuns runs;
   private @Nullable FixedWidthArray indices;
 
   Selection(BooleanArray mask, MemoryPool pool) {
@@ -53,6 +55,7 @@ final class Selection implements AutoCloseable {
       kept += Long.bitCount(word);
     }
     this.count = kept;
+    this.runs = KeptRuns.find(words, length, count / LONG_RUN);
   }
 
   int count() {
@@ -64,13 +67,17 @@ final class Selection implements AutoCloseable {
     if (count == length) {
       return values.share();
     }
-    if (count < length / PACKED_FROM) {
+    if (count < length / PACKED_FROM && runs == null) {
       return Take.take(values, indices(), pool);
     }
     return switch (values) {
-      case FixedWidthArray fixed
-          when fixed.type().byteWidth() == 4 || fixed.type().byteWidth() == 8 ->
-          pack(fixed);
+      case FixedWidthArray fixed when runs != null || isPackable(fixed.type()) -> pack(fixed);
+      case OffsetBytesArray bytes
+          when runs != null && bytes.type().addressing() == Addressing.OFFSETS -> {
+        try (Bitmap validity = validity(bytes)) {
+          yield runs.copy(bytes, count, validity, pool);
+        }
+      }
       case BooleanArray booleans -> {
         try (Bitmap validity = validity(booleans);
             Bitmap bits = pack(booleans.values())) {
@@ -90,9 +97,7 @@ final class Selection implements AutoCloseable {
           yield StructArray.of(struct.type(), count, validity, children);
         }
       }
-      case ViewArray _ -> Take.take(values, indices(), pool);
-      default ->
-          runCount() <= count / LONG_RUN ? copyRuns(values) : Take.take(values, indices(), pool);
+      default -> Take.take(values, indices(), pool);
     };
   }
 
@@ -137,17 +142,26 @@ final class Selection implements AutoCloseable {
     }
   }
 
+  private static boolean isPackable(FixedWidth type) {
+    return type.byteWidth() == Integer.BYTES || type.byteWidth() == Long.BYTES;
+  }
+
   private FixedWidthArray pack(FixedWidthArray values) {
     int width = values.type().byteWidth();
     long bytes = (long) count * width;
-    try (Buffer packed = pool.allocate(bytes + Loops.COPY_SLACK);
+    try (Buffer packed = pool.allocate(bytes + Loops.SLACK);
         Buffer exact = packed.slice(0, bytes);
         Bitmap validity = validity(values)) {
-      int whole = length / 64;
-      Loops.BEST.compress(values.segment(), width, words, whole, packed.segment());
-      long rest = whole < words.length ? words[whole] : 0;
-      long at = bytes - (long) Long.bitCount(rest) * width;
-      Loops.compressWord(values.segment(), 64L * whole * width, width, rest, packed.segment(), at);
+      if (runs != null) {
+        runs.copy(values.segment(), width, packed.segment());
+      } else {
+        int whole = length / 64;
+        Loops.BEST.compress(values.segment(), width, words, whole, packed.segment());
+        long rest = whole < words.length ? words[whole] : 0;
+        long at = bytes - (long) Long.bitCount(rest) * width;
+        Loops.compressWord(
+            values.segment(), 64L * whole * width, width, rest, packed.segment(), at);
+      }
       return FixedWidthArray.ofUnchecked(values.type(), count, validity, exact);
     }
   }
@@ -167,39 +181,5 @@ final class Selection implements AutoCloseable {
       packed[(at >>> 6) + 1] = kept >>> 1 >>> ~at;
     }
     return Bits.copyOf(packed, count, pool);
-  }
-
-  /** Returns the bits of a word at which a run starts or ends. */
-  private long edges(int index) {
-    return words[index] ^ ((words[index] << 1) | (index == 0 ? 0 : words[index - 1] >>> 63));
-  }
-
-  private int runCount() {
-    long edges = 0;
-    for (int i = 0; i < words.length; i++) {
-      edges += Long.bitCount(edges(i));
-    }
-    return (int) ((edges + 1) / 2);
-  }
-
-  private Array copyRuns(Array values) {
-    int[] bounds = new int[2 * runCount()];
-    Arrays.fill(bounds, length);
-    for (int i = 0, found = 0; i < words.length; i++) {
-      for (long edges = edges(i); edges != 0; edges &= edges - 1) {
-        bounds[found++] = 64 * i + Long.numberOfTrailingZeros(edges);
-      }
-    }
-    long bytes = 0;
-    for (int i = 0; i < bounds.length; i += 2) {
-      bytes += Concat.dataBytes(values, bounds[i], bounds[i + 1]);
-    }
-    try (ArrayBuilder builder = ArrayBuilder.of(values.type(), pool)) {
-      Concat.reserve(builder, count, bytes);
-      for (int i = 0; i < bounds.length; i += 2) {
-        builder.appendRange(values, bounds[i], bounds[i + 1]);
-      }
-      return builder.build();
-    }
   }
 }

@@ -3,98 +3,196 @@ package dev.ashlar.kernel;
 import static dev.ashlar.memory.Layouts.INT;
 import static dev.ashlar.memory.Layouts.LONG;
 
-import dev.ashlar.array.Array;
 import dev.ashlar.array.OffsetBytesArray;
+import dev.ashlar.kernel.Loops.Lane;
+import dev.ashlar.kernel.Loops.Numbers;
+import dev.ashlar.memory.Bytes;
+import dev.ashlar.type.DataType;
 import dev.ashlar.type.DataType.Addressing;
 import dev.ashlar.type.DataType.BytesType;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 import java.util.function.LongFunction;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 
 /**
- * Compares 64 strings or binary values under 32-bit offsets at a time. It reads whole words and
- * works out afterwards whether the first difference lies within both values. Not thread-safe.
+ * Compares strings or binary values under 32-bit offsets, a chunk at a time. Their first eight
+ * bytes are compared as numbers, then the next eight while many rows still tie, and only the rows
+ * left after that one by one. Not thread-safe.
  */
 final class StringWords {
-  private final boolean equality;
+  private static final int CHUNK_WORDS = 16;
+  private static final int MOST_ROUNDS = 4;
+
+  /** Another round costs about as much as settling one row in this many by itself. */
+  private static final int ROUND_SHARE = 8;
+
+  /** By their number, the leading bytes of a big-endian long. A size of 16 saves a check. */
+  private static final long[] LEADING =
+      IntStream.range(0, 16).mapToLong(bytes -> bytes >= 8 ? -1 : ~(-1L >>> (8 * bytes))).toArray();
+
   private final Operand left;
   private final Operand right;
+  private final long[] ties = new long[CHUNK_WORDS];
+  private final long[] round = new long[CHUNK_WORDS];
 
-  StringWords(
-      Comparison.Side left,
-      Comparison.Side right,
-      boolean equality,
-      LongFunction<MemorySegment> scratch) {
-    this.equality = equality;
+  StringWords(Comparison.Side left, Comparison.Side right, LongFunction<MemorySegment> scratch) {
     this.left = new Operand(left, scratch);
     this.right = new Operand(right, scratch);
   }
 
-  static boolean handles(Array array) {
-    return array.type() instanceof BytesType type && type.addressing() == Addressing.OFFSETS;
+  static boolean handles(DataType type) {
+    return type instanceof BytesType bytes && bytes.addressing() == Addressing.OFFSETS;
   }
 
-  /** Loads the 64 rows from {@code row} on, and tells whether there is room to read past them. */
-  boolean load(int row) {
-    return left.load(row) && right.load(row);
-  }
-
-  /** Compares the loaded rows. */
-  long compare() {
-    long word = 0;
-    for (int i = 0; i < 64; i++) {
-      int a = left.starts[i];
-      int b = right.starts[i];
-      int sizeOrder = left.sizes[i] - right.sizes[i];
-      int common = Math.min(left.sizes[i], right.sizes[i]);
-      int done = 0;
-      long x = left.data.get(LONG, a);
-      long y = right.data.get(LONG, b);
-      while (x == y && common - done > Long.BYTES) {
-        done += Long.BYTES;
-        x = left.data.get(LONG, a + done);
-        y = right.data.get(LONG, b + done);
+  /**
+   * Fills up to {@code count} words, and returns how many: it reads past the ends of values, and so
+   * leaves out those near the end of their data.
+   */
+  int compare(boolean equality, long[] words, int count) {
+    int done = Math.min(left.wordsWithRoom(count), right.wordsWithRoom(count));
+    for (int from = 0, size; from < done; from += size) {
+      size = Math.min(CHUNK_WORDS, done - from);
+      left.load(64 * from, 64 * size);
+      right.load(64 * from, 64 * size);
+      for (int w = 0; w < size; w++) {
+        ties[w] =
+            equality && right.step == 0 ? left.rowsOfSize(64 * (from + w), right.size(0)) : -1;
       }
-      int shift = Long.numberOfTrailingZeros(x ^ y) & ~7;
-      int within = (done + (shift >>> 3) - common) >> 31;
-      int byteOrder = (int) ((x >>> shift) & 0xFF) - (int) ((y >>> shift) & 0xFF);
-      int order = (byteOrder & within) | (sizeOrder & ~within);
-      word |= (long) ((equality ? ~order & (order - 1) : order) >>> 31) << i;
+      compareInRounds(equality, words, from, size);
+      for (int w = 0; w < size; w++) {
+        words[from + w] |= settle(equality, 64 * w, ties[w]);
+      }
+    }
+    return done;
+  }
+
+  private void compareInRounds(boolean equality, long[] words, int from, int size) {
+    int longest = Math.max(left.longest, right.longest);
+    for (int r = 0; r < MOST_ROUNDS && 8 * r < longest && manyTie(size); r++) {
+      Numbers a = left.bytes(8 * r, 64 * size);
+      Numbers b = right.bytes(8 * r, 64 * size);
+      if (!equality) {
+        Loops.BEST.compare(Lane.INT64, a, b, false, round, 0, size);
+        for (int w = 0; w < size; w++) {
+          words[from + w] |= round[w] & ties[w];
+        }
+      }
+      Loops.BEST.compare(Lane.INT64, a, b, true, round, 0, size);
+      for (int w = 0; w < size; w++) {
+        ties[w] &= round[w];
+      }
+    }
+  }
+
+  private boolean manyTie(int size) {
+    int tied = 0;
+    for (int w = 0; w < size; w++) {
+      tied += Long.bitCount(ties[w]);
+    }
+    return tied * ROUND_SHARE > 64 * size;
+  }
+
+  private long settle(boolean equality, int first, long rows) {
+    long word = 0;
+    for (; rows != 0; rows &= rows - 1) {
+      int i = first + Long.numberOfTrailingZeros(rows);
+      long order =
+          Bytes.compare(
+              left.data, left.start(i), left.size(i), right.data, right.start(i), right.size(i));
+      word |= (equality ? Loops.isZero(order) : order >>> 63) << i;
     }
     return word;
   }
 
   private static final class Operand {
-    final int[] starts = new int[65];
-    final int[] sizes = new int[64];
-    final MemorySegment data;
+    private final OffsetBytesArray array;
+    private final int step;
+    private final MemorySegment data;
+    private final int[] offsets;
+    private final Numbers numbers;
 
-    /** Null for a constant. */
-    private final @Nullable MemorySegment offsets;
+    /** The bounds of the sizes in the loaded chunk. */
+    private int shortest;
+
+    private int longest;
 
     Operand(Comparison.Side side, LongFunction<MemorySegment> scratch) {
-      OffsetBytesArray array = (OffsetBytesArray) side.array();
-      if (side.step() != 0) {
-        this.data = array.data().segment();
-        this.offsets = array.offsets().segment();
-        return;
-      }
-      this.data = scratch.apply((long) array.size(0) + Long.BYTES);
-      this.offsets = null;
-      MemorySegment.copy(array.segment(0), array.position(0), data, 0, array.size(0));
-      Arrays.fill(sizes, array.size(0));
+      this.array = (OffsetBytesArray) side.array();
+      this.step = side.step();
+      this.data = array.data().segment();
+      int rows = step == 0 ? 64 : Math.min(array.length(), 64 * CHUNK_WORDS);
+      this.offsets = new int[rows + 1];
+      this.numbers = new Numbers(scratch.apply(8L * rows), 8L * 64 * step);
     }
 
-    boolean load(int row) {
-      if (offsets == null) {
-        return true;
+    int wordsWithRoom(int count) {
+      int words = count;
+      while (step != 0
+          && words > 0
+          && array.offset(64 * words) > data.byteSize() - 8 * MOST_ROUNDS) {
+        words--;
       }
-      MemorySegment.copy(offsets, INT, 4L * row, starts, 0, starts.length);
-      for (int i = 0; i < 64; i++) {
-        sizes[i] = starts[i + 1] - starts[i];
+      return words;
+    }
+
+    void load(int from, int count) {
+      int rows = step == 0 ? 1 : count;
+      int[] bounds = offsets;
+      MemorySegment.copy(array.offsets().segment(), INT, 4L * from * step, bounds, 0, rows + 1);
+      int least = Integer.MAX_VALUE;
+      int most = 0;
+      for (int i = 0; i < rows; i++) {
+        least = Math.min(least, bounds[i + 1] - bounds[i]);
+        most = Math.max(most, bounds[i + 1] - bounds[i]);
       }
-      return starts[64] <= data.byteSize() - Long.BYTES;
+      shortest = least;
+      longest = most;
+    }
+
+    long rowsOfSize(int from, int size) {
+      return Loops.BEST.sizesWithin(array.offsets().segment(), from, 64, size, size);
+    }
+
+    int start(int row) {
+      return offsets[row * step];
+    }
+
+    int size(int row) {
+      return offsets[row * step + 1] - start(row);
+    }
+
+    /** Returns eight bytes of each value, padded with zeros, as longs that are ordered alike. */
+    Numbers bytes(int skip, int count) {
+      MemorySegment target = numbers.values();
+      if (step == 0) {
+        int size = Math.clamp(size(0) - (long) skip, 0, 8);
+        long key =
+            Long.reverseBytes(Bytes.word(data, start(0) + (long) skip, size)) ^ Long.MIN_VALUE;
+        for (int i = 0; i < 64; i++) {
+          target.setAtIndex(LONG, i, key);
+        }
+      } else if (shortest >= skip + 8) {
+        readWhole(data.asSlice(skip), offsets, count, target);
+      } else {
+        readPadded(data.asSlice(skip), offsets, skip, count, target);
+      }
+      return numbers;
+    }
+
+    private static void readWhole(
+        MemorySegment data, int[] offsets, int count, MemorySegment target) {
+      for (int i = 0; i < count; i++) {
+        target.set(LONG, 8L * i, Long.reverseBytes(data.get(LONG, offsets[i])) ^ Long.MIN_VALUE);
+      }
+    }
+
+    private static void readPadded(
+        MemorySegment data, int[] offsets, int skip, int count, MemorySegment target) {
+      for (int i = 0; i < count; i++) {
+        int left = Math.min(Math.max(offsets[i + 1] - offsets[i] - skip, 0), 8);
+        long bytes = Long.reverseBytes(data.get(LONG, offsets[i])) & LEADING[left & 15];
+        target.set(LONG, 8L * i, bytes ^ Long.MIN_VALUE);
+      }
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.ashlar.kernel;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static jdk.incubator.vector.VectorOperators.GE;
 import static jdk.incubator.vector.VectorOperators.NE;
 
 import java.lang.foreign.MemorySegment;
@@ -17,6 +18,7 @@ import jdk.incubator.vector.VectorSpecies;
 final class VectorLoops extends Loops {
   private static final VectorSpecies<Integer> INTS = IntVector.SPECIES_PREFERRED;
   private static final VectorSpecies<Long> LONGS = LongVector.SPECIES_PREFERRED;
+  private static final VectorSpecies<Float> FLOATS = FloatVector.SPECIES_PREFERRED;
   private static final VectorSpecies<Double> DOUBLES = DoubleVector.SPECIES_PREFERRED;
 
   private static final boolean HAS_256_BITS = INTS.vectorBitSize() >= 256;
@@ -164,15 +166,15 @@ final class VectorLoops extends Loops {
       }
       // The second move repeats the first for a short run, which costs less than a wrong guess.
       int second = Math.max(size - 32, 0);
-      copy32(source, starts[i], target, bounds[i]);
-      copy32(source, starts[i] + second, target, bounds[i] + second);
+      load32(source, starts[i]).intoMemorySegment(target, bounds[i], LITTLE_ENDIAN);
+      load32(source, starts[i] + second)
+          .intoMemorySegment(target, bounds[i] + second, LITTLE_ENDIAN);
     }
     return count;
   }
 
-  private static void copy32(MemorySegment source, long from, MemorySegment target, long to) {
-    ByteVector.fromMemorySegment(ByteVector.SPECIES_256, source, from, LITTLE_ENDIAN)
-        .intoMemorySegment(target, to, LITTLE_ENDIAN);
+  private static ByteVector load32(MemorySegment source, long at) {
+    return ByteVector.fromMemorySegment(ByteVector.SPECIES_256, source, at, LITTLE_ENDIAN);
   }
 
   /** By a table, because the API's own {@code compress} is emulated on JDK 22 without AVX-512. */
@@ -185,19 +187,15 @@ final class VectorLoops extends Loops {
     int[] packings = width == Integer.BYTES ? INT_PACKINGS : LONG_PACKINGS;
     int step = 32 / width;
     int stepBits = (1 << step) - 1;
+    int wordShift = Integer.numberOfTrailingZeros(64 / step);
     long at = 0;
-    for (int i = 0; i < count; i++) {
-      long word = words[i];
-      long start = 64L * width * i;
-      for (int k = 0; k < 2 * width; k++, word >>>= step) {
-        int bits = (int) word & stepBits;
-        IntVector.fromArray(IntVector.SPECIES_256, packings, 8 * bits)
-            .selectFrom(
-                IntVector.fromMemorySegment(
-                    IntVector.SPECIES_256, source, start + 32L * k, LITTLE_ENDIAN))
-            .intoMemorySegment(target, at, LITTLE_ENDIAN);
-        at += (long) Integer.bitCount(bits) * width;
-      }
+    for (int i = 0, steps = count << wordShift; i < steps; i++) {
+      int bits = (int) (words[i >>> wordShift] >>> (i * step)) & stepBits;
+      IntVector.fromArray(IntVector.SPECIES_256, packings, 8 * bits)
+          .selectFrom(
+              IntVector.fromMemorySegment(IntVector.SPECIES_256, source, 32L * i, LITTLE_ENDIAN))
+          .intoMemorySegment(target, at, LITTLE_ENDIAN);
+      at += Integer.bitCount(bits) * (long) width;
     }
   }
 
@@ -215,50 +213,85 @@ final class VectorLoops extends Loops {
   }
 
   @Override
-  long compareInts(
-      MemorySegment left, long leftAt, MemorySegment right, long rightAt, boolean equality) {
-    MemorySegment lefts = left.asSlice(leftAt, 64 * 4);
-    MemorySegment rights = right.asSlice(rightAt, 64 * 4);
-    long word = 0;
-    for (int i = 0; i < 64; i += INTS.length()) {
-      IntVector a = IntVector.fromMemorySegment(INTS, lefts, 4L * i, LITTLE_ENDIAN);
-      IntVector b = IntVector.fromMemorySegment(INTS, rights, 4L * i, LITTLE_ENDIAN);
-      word |= (equality ? a.eq(b).toLong() : a.lt(b).toLong()) << i;
+  void compare(
+      Lane lane, Numbers left, Numbers right, boolean equality, long[] words, int from, int count) {
+    switch (lane) {
+      case INT32 -> compareInts(left, right, equality, words, from, count);
+      case INT64 -> compareLongs(left, right, equality, words, from, count);
+      case FLOAT32 -> compareFloats(left, right, equality, words, from, count);
+      case FLOAT64 -> compareDoubles(left, right, equality, words, from, count);
     }
-    return word;
   }
 
-  @Override
-  long compareLongs(
-      MemorySegment left, long leftAt, MemorySegment right, long rightAt, boolean equality) {
-    MemorySegment lefts = left.asSlice(leftAt, 64 * 8);
-    MemorySegment rights = right.asSlice(rightAt, 64 * 8);
-    long word = 0;
-    for (int i = 0; i < 64; i += LONGS.length()) {
-      LongVector a = LongVector.fromMemorySegment(LONGS, lefts, 8L * i, LITTLE_ENDIAN);
-      LongVector b = LongVector.fromMemorySegment(LONGS, rights, 8L * i, LITTLE_ENDIAN);
-      word |= (equality ? a.eq(b).toLong() : a.lt(b).toLong()) << i;
+  // One method a species, because the API is fast only where the species is a constant. Slices of a
+  // constant size need no bounds checks. Only NaN is unequal to itself.
+
+  private static void compareInts(
+      Numbers left, Numbers right, boolean equality, long[] words, int from, int count) {
+    for (int w = 0; w < count; w++) {
+      MemorySegment lefts = left.values().asSlice(w * left.stride(), 64 * 4);
+      MemorySegment rights = right.values().asSlice(w * right.stride(), 64 * 4);
+      long word = 0;
+      for (int i = 0; i < 64; i += INTS.length()) {
+        IntVector a = IntVector.fromMemorySegment(INTS, lefts, 4L * i, LITTLE_ENDIAN);
+        IntVector b = IntVector.fromMemorySegment(INTS, rights, 4L * i, LITTLE_ENDIAN);
+        word |= (equality ? a.eq(b).toLong() : a.lt(b).toLong()) << i;
+      }
+      words[from + w] = word;
     }
-    return word;
   }
 
-  @Override
-  long compareDoubles(
-      MemorySegment left, long leftAt, MemorySegment right, long rightAt, boolean equality) {
-    MemorySegment lefts = left.asSlice(leftAt, 64 * 8);
-    MemorySegment rights = right.asSlice(rightAt, 64 * 8);
-    long word = 0;
-    for (int i = 0; i < 64; i += DOUBLES.length()) {
-      DoubleVector a = DoubleVector.fromMemorySegment(DOUBLES, lefts, 8L * i, LITTLE_ENDIAN);
-      DoubleVector b = DoubleVector.fromMemorySegment(DOUBLES, rights, 8L * i, LITTLE_ENDIAN);
-      // Only NaN is unequal to itself.
-      long bits =
-          equality
-              ? a.eq(b).or(a.compare(NE, a).and(b.compare(NE, b))).toLong()
-              : a.lt(b).or(a.eq(a).and(b.compare(NE, b))).toLong();
-      word |= bits << i;
+  private static void compareLongs(
+      Numbers left, Numbers right, boolean equality, long[] words, int from, int count) {
+    for (int w = 0; w < count; w++) {
+      MemorySegment lefts = left.values().asSlice(w * left.stride(), 64 * 8);
+      MemorySegment rights = right.values().asSlice(w * right.stride(), 64 * 8);
+      long word = 0;
+      for (int i = 0; i < 64; i += LONGS.length()) {
+        LongVector a = LongVector.fromMemorySegment(LONGS, lefts, 8L * i, LITTLE_ENDIAN);
+        LongVector b = LongVector.fromMemorySegment(LONGS, rights, 8L * i, LITTLE_ENDIAN);
+        word |= (equality ? a.eq(b).toLong() : a.lt(b).toLong()) << i;
+      }
+      words[from + w] = word;
     }
-    return word;
+  }
+
+  private static void compareFloats(
+      Numbers left, Numbers right, boolean equality, long[] words, int from, int count) {
+    for (int w = 0; w < count; w++) {
+      MemorySegment lefts = left.values().asSlice(w * left.stride(), 64 * 4);
+      MemorySegment rights = right.values().asSlice(w * right.stride(), 64 * 4);
+      long word = 0;
+      for (int i = 0; i < 64; i += FLOATS.length()) {
+        FloatVector a = FloatVector.fromMemorySegment(FLOATS, lefts, 4L * i, LITTLE_ENDIAN);
+        FloatVector b = FloatVector.fromMemorySegment(FLOATS, rights, 4L * i, LITTLE_ENDIAN);
+        word |=
+            (equality
+                    ? a.eq(b).or(a.compare(NE, a).and(b.compare(NE, b))).toLong()
+                    : a.eq(a).andNot(a.compare(GE, b)).toLong())
+                << i;
+      }
+      words[from + w] = word;
+    }
+  }
+
+  private static void compareDoubles(
+      Numbers left, Numbers right, boolean equality, long[] words, int from, int count) {
+    for (int w = 0; w < count; w++) {
+      MemorySegment lefts = left.values().asSlice(w * left.stride(), 64 * 8);
+      MemorySegment rights = right.values().asSlice(w * right.stride(), 64 * 8);
+      long word = 0;
+      for (int i = 0; i < 64; i += DOUBLES.length()) {
+        DoubleVector a = DoubleVector.fromMemorySegment(DOUBLES, lefts, 8L * i, LITTLE_ENDIAN);
+        DoubleVector b = DoubleVector.fromMemorySegment(DOUBLES, rights, 8L * i, LITTLE_ENDIAN);
+        word |=
+            (equality
+                    ? a.eq(b).or(a.compare(NE, a).and(b.compare(NE, b))).toLong()
+                    : a.eq(a).andNot(a.compare(GE, b)).toLong())
+                << i;
+      }
+      words[from + w] = word;
+    }
   }
 
   /** The sum of the upper halves recovers what the wrapping sum has lost. */

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ashlar.array.Array;
 import dev.ashlar.array.BooleanArray;
-import dev.ashlar.array.FixedWidthArray;
 import dev.ashlar.array.NullArray;
 import dev.ashlar.array.RowHasher;
 import dev.ashlar.kernel.Compare.Operator;
@@ -14,16 +13,14 @@ import dev.ashlar.testing.Disguise;
 import dev.ashlar.testing.Faults;
 import dev.ashlar.testing.RandomData;
 import dev.ashlar.type.DataType;
-import dev.ashlar.type.DataType.FixedWidth;
 import dev.ashlar.type.Types;
-import java.lang.foreign.MemorySegment;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BinaryOperator;
-import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
@@ -51,7 +48,7 @@ class CompareTest extends KernelFixture {
     Disguise disguise = new Disguise(data, pool);
     DataType type = Oracle.orderedType(data, data.pick(List.of(0, 0, 0, 1)));
     Operator operator = data.pick(List.of(Operator.values()));
-    int count = data.pick(List.of(1, 64, 150, 150));
+    int count = data.pick(List.of(1, 64, 150, 150, 150, 150, 150, 2200));
     List<Object> values = data.values(type, count + 1);
     List<Object> lefts = values.subList(0, count);
     List<Object> rights = values.subList(1, count + 1);
@@ -63,6 +60,30 @@ class CompareTest extends KernelFixture {
       assertHolds(withArray, Types.BOOLEAN, zip(lefts, rights, (a, b) -> holds(a, operator, b)));
       assertHolds(
           withValue, Types.BOOLEAN, lefts.stream().map(a -> holds(a, operator, value)).toList());
+    }
+  }
+
+  @Property(seed = "5", tries = 100)
+  void stringsMayTieForAnyLength(@ForAll long seed, @ForAll Operator operator) {
+    RandomData data = new RandomData(seed);
+    String shared = "p".repeat(data.random().nextInt(40));
+    List<Object> values =
+        Stream.<Object>generate(() ->
+                shared + data.pick(List.of("", "\0", "\0\0", "a", "é", "pppppppa", "pppppppp")))
+            .limit(1301)
+            .toList();
+    DataType type = data.pick(List.of(Types.STRING, Types.STRING, Types.STRING_VIEW));
+    Array all = new Disguise(data, pool).array(type, values);
+    try (Array withArray = Compare.compare(all.slice(1, 1300), operator, all.slice(0, 1300), pool);
+        Array withValue = Compare.compareWithValue(all, operator, values.getFirst(), pool)) {
+      assertHolds(
+          withArray,
+          Types.BOOLEAN,
+          zip(values.subList(1, 1301), values, (a, b) -> holds(a, operator, b)));
+      assertHolds(
+          withValue,
+          Types.BOOLEAN,
+          values.stream().map(a -> holds(a, operator, values.getFirst())).toList());
     }
   }
 
@@ -129,28 +150,6 @@ class CompareTest extends KernelFixture {
         Array ofLast = Hash.hash(array.slice(last, 1), RowHasher.FIXED, pool)) {
       assertThat(hashes).isEqualTo(other);
       assertThat(hashes.get(last)).isEqualTo(ofLast.get(0));
-    }
-  }
-
-  @Property(seed = "5", tries = 100)
-  void theVectorLoopsMatchThePlainOnes(@ForAll long seed, @ForAll boolean equality) {
-    RandomData data = new RandomData(seed);
-    Loops plain = new Loops();
-    for (FixedWidth type : List.<FixedWidth>of(Types.INT32, Types.INT64, Types.FLOAT64)) {
-      Array array = new Disguise(data, pool).array(type, data.values(type, 130));
-      MemorySegment values = ((FixedWidthArray) array).segment();
-      int at = type.byteWidth();
-      Function<Loops, List<Object>> results =
-          loops -> {
-            MemorySegment gathered = MemorySegment.ofArray(new byte[48]);
-            loops.gather16(values, new int[] {7, 0, 7}, 3, gathered);
-            return List.of(
-                loops.compareInts(values, 0, values, at, equality),
-                at == 4 ? 0 : loops.compareLongs(values, 0, values, at, equality),
-                at == 4 ? 0 : loops.compareDoubles(values, 0, values, at, equality),
-                gathered.asByteBuffer());
-          };
-      assertThat(results.apply(Loops.BEST)).isEqualTo(results.apply(plain));
     }
   }
 

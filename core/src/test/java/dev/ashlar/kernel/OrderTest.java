@@ -142,6 +142,26 @@ class OrderTest extends KernelFixture {
     }
   }
 
+  @Property(seed = "4", tries = 30)
+  void integersInANarrowRangeAreCounted(
+      @ForAll long seed, @ForAll boolean descending, @ForAll boolean nullsFirst) {
+    RandomData data = new RandomData(seed);
+    int least = data.pick(List.of(-2000, 0, Integer.MIN_VALUE, Integer.MAX_VALUE - 4097));
+    int range = data.pick(List.of(1, 4096, 4097));
+    List<Integer> values =
+        data.random()
+            .ints(5000, least, least + range)
+            .mapToObj(n -> least == -2000 && n % 9 == 0 ? null : n)
+            .toList();
+    SortKey key = new SortKey("a", descending, nullsFirst);
+    try (Array column = Array.from(Types.INT32, values, pool);
+        Batch batch = Batch.of(List.of("a"), column);
+        Array counted = Sort.indices(batch, List.of(key), pool);
+        Array byRadix = Sort.indices(batch, List.of(key, key), pool)) {
+      assertThat(counted).isEqualTo(byRadix);
+    }
+  }
+
   @Test
   void manyNumbersAreSortedAcrossOutputBatches() {
     long[] numbers = new Random(1).longs(150_000).map(x -> x >> (x & 63)).toArray();

@@ -62,7 +62,7 @@ public final class KernelsSuite extends KernelSuite {
       }
       // Every cell runs first, so that the compiler cannot specialise for the one timed.
       try (Batch sample = table.slice(0, 2 * BATCH_ROWS)) {
-        for (int round = 0; round < 30; round++) {
+        for (int round = 0; round < 200; round++) {
           for (Cell cell : cells(sample, pool)) {
             finish(cell);
           }

@@ -64,7 +64,6 @@ public final class ViewsSuite extends KernelSuite {
                 pool,
                 batch -> Cast.cast(batch, Types.STRING_VIEW, pool));
             if (fusion != null) {
-              open.keep(new UnsafeGather(data, pool)).enter(strategies, GATHER);
               addPeers(engines, data, fusion, open, pool);
             }
             Map<String, Double> cost = time(shape.toString(), strategies, settings, shape.rows());
@@ -123,8 +122,7 @@ public final class ViewsSuite extends KernelSuite {
     for (Dictionaries.Shape shape : Dictionaries.shapes()) {
       if (shape.rows() <= 8192 && shape.values() <= 32_768) {
         try (Owned<AutoCloseable> open = new Owned<>()) {
-          strategies(open.keep(new Dictionaries(shape, pool)), open, pool)
-              .run(Duration.ofMillis(10), 1, 1);
+          strategies(open.keep(new Dictionaries(shape, pool)), open, pool).run(Duration.ofMillis(10), 1, 1);
         }
       }
     }
@@ -149,6 +147,7 @@ public final class ViewsSuite extends KernelSuite {
     }
     DictionaryViews kept = open.keep(fresh.get());
     add(race, SHARED, data, pool, batch -> kept.cast(batch, Strategy.DENSE));
+    open.keep(new UnsafeGather(data, pool)).enter(race, GATHER);
     return race;
   }
 

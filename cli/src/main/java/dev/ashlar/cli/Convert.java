@@ -4,6 +4,7 @@ import dev.ashlar.array.BatchReader;
 import dev.ashlar.format.ipc.Compression;
 import dev.ashlar.format.ipc.ReadOptions;
 import dev.ashlar.format.ipc.WriteOptions;
+import dev.ashlar.kernel.Views;
 import dev.ashlar.memory.MemoryPool;
 import java.io.IOException;
 import java.util.Locale;
@@ -63,10 +64,16 @@ final class Convert extends Job {
       description = "In a stream, send only the new values of a dictionary that grew.")
   boolean deltas;
 
+  @Option(
+      names = "--views",
+      description = "Cast string and binary columns, and dictionaries of them, to views.")
+  boolean views;
+
   @Override
   void run(Console console, MemoryPool pool) throws IOException {
     try (BatchReader input = open(console, pool);
-        BatchReader batches = new Progress(input, console)) {
+        BatchReader cast = views ? Views.of(input, pool) : null;
+        BatchReader batches = new Progress(cast != null ? cast : input, console)) {
       Output.write(out, console, content(batches, pool));
     }
   }

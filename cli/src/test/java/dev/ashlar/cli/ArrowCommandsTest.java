@@ -75,6 +75,14 @@ class ArrowCommandsTest {
   }
 
   @Test
+  void convertCastsTopLevelStringsToViews() {
+    Path out = dir.resolve("views.arrow");
+    Run.of("convert", file, out, "--views").succeeds();
+    assertThat(Run.of("cat", out).out).contains("string_view", "map<int32, binary>");
+    assertThat(Run.of("cat", out, "--json").out).isEqualTo(Run.of("cat", file, "--json").out);
+  }
+
+  @Test
   void convertMayOverwriteItsInput() {
     String before = Run.of("cat", file).out;
     Run.of("convert", file, file, "--to", "arrow-stream").succeeds();

@@ -56,7 +56,9 @@ final class StringWords {
       right.load(64 * from, 64 * size);
       for (int w = 0; w < size; w++) {
         ties[w] =
-            equality && right.step == 0 ? left.rowsOfSize(64 * (from + w), right.size(0)) : -1;
+            equality && right.step == 0
+                ? left.sizesWithin(64 * w, right.size(0), right.size(0))
+                : -1;
       }
       compareInRounds(equality, words, from, size);
       for (int w = 0; w < size; w++) {
@@ -67,10 +69,9 @@ final class StringWords {
   }
 
   private void compareInRounds(boolean equality, long[] words, int from, int size) {
-    int longest = Math.max(left.longest, right.longest);
-    for (int r = 0; r < MOST_ROUNDS && 8 * r < longest && manyTie(size); r++) {
-      Numbers a = left.bytes(8 * r, 64 * size);
-      Numbers b = right.bytes(8 * r, 64 * size);
+    for (int r = 0; r < MOST_ROUNDS && manyTie(size) && anyLonger(8 * r); r++) {
+      Numbers a = left.bytes(8 * r);
+      Numbers b = right.bytes(8 * r);
       if (!equality) {
         Loops.BEST.compare(Lane.INT64, a, b, false, round, 0, size);
         for (int w = 0; w < size; w++) {
@@ -82,6 +83,11 @@ final class StringWords {
         ties[w] &= round[w];
       }
     }
+  }
+
+  private boolean anyLonger(int size) {
+    return left.hasSizeWithin(size + 1, Integer.MAX_VALUE)
+        || right.hasSizeWithin(size + 1, Integer.MAX_VALUE);
   }
 
   private boolean manyTie(int size) {
@@ -111,10 +117,10 @@ final class StringWords {
     private final int[] offsets;
     private final Numbers numbers;
 
-    /** The bounds of the sizes in the loaded chunk. */
-    private int shortest;
+    /** The rows that are loaded. */
+    private int from;
 
-    private int longest;
+    private int count;
 
     Operand(Comparison.Side side, LongFunction<MemorySegment> scratch) {
       this.array = (OffsetBytesArray) side.array();
@@ -125,8 +131,8 @@ final class StringWords {
       this.numbers = new Numbers(scratch.apply(8L * rows), 8L * 64 * step);
     }
 
-    int wordsWithRoom(int count) {
-      int words = count;
+    int wordsWithRoom(int most) {
+      int words = most;
       while (step != 0
           && words > 0
           && array.offset(64 * words) > data.byteSize() - 8 * MOST_ROUNDS) {
@@ -135,22 +141,25 @@ final class StringWords {
       return words;
     }
 
-    void load(int from, int count) {
-      int rows = step == 0 ? 1 : count;
-      int[] bounds = offsets;
-      MemorySegment.copy(array.offsets().segment(), INT, 4L * from * step, bounds, 0, rows + 1);
-      int least = Integer.MAX_VALUE;
-      int most = 0;
-      for (int i = 0; i < rows; i++) {
-        least = Math.min(least, bounds[i + 1] - bounds[i]);
-        most = Math.max(most, bounds[i + 1] - bounds[i]);
-      }
-      shortest = least;
-      longest = most;
+    void load(int firstRow, int rows) {
+      from = firstRow * step;
+      count = step == 0 ? 1 : rows;
+      MemorySegment.copy(array.offsets().segment(), INT, 4L * from, offsets, 0, count + 1);
     }
 
-    long rowsOfSize(int from, int size) {
-      return Loops.BEST.sizesWithin(array.offsets().segment(), from, 64, size, size);
+    /** Returns a bit for each of 64 loaded rows: set if its size is within the bounds. */
+    long sizesWithin(int row, int least, int most) {
+      return Loops.BEST.sizesWithin(
+          array.offsets().segment(), from + row, Math.min(count, 64), least, most);
+    }
+
+    boolean hasSizeWithin(int least, int most) {
+      for (int row = 0; row < count; row += 64) {
+        if (sizesWithin(row, least, most) != 0) {
+          return true;
+        }
+      }
+      return false;
     }
 
     int start(int row) {
@@ -162,7 +171,7 @@ final class StringWords {
     }
 
     /** Returns eight bytes of each value, padded with zeros, as longs that are ordered alike. */
-    Numbers bytes(int skip, int count) {
+    Numbers bytes(int skip) {
       MemorySegment target = numbers.values();
       if (step == 0) {
         int size = Math.clamp(size(0) - (long) skip, 0, 8);
@@ -171,7 +180,7 @@ final class StringWords {
         for (int i = 0; i < 64; i++) {
           target.setAtIndex(LONG, i, key);
         }
-      } else if (shortest >= skip + 8) {
+      } else if (!hasSizeWithin(0, skip + 7)) {
         readWhole(data.asSlice(skip), offsets, count, target);
       } else {
         readPadded(data.asSlice(skip), offsets, skip, count, target);

@@ -13,6 +13,7 @@
     <module>core</module>
     <module>format</module>
     <module>aggregate</module>
+    <module>spark</module>
     <module>cli</module>
     <module>benchmarks</module>
   </modules>
@@ -54,6 +55,11 @@
       <dependency>
         <groupId>dev.ashlar</groupId>
         <artifactId>ashlar-aggregate</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ashlar</groupId>
+        <artifactId>ashlar-spark</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

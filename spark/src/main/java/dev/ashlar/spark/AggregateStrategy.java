@@ -1,0 +1,102 @@
+package dev.ashlar.spark;
+
+import static dev.ashlar.spark.Scala.list;
+import static dev.ashlar.spark.Scala.seq;
+
+import dev.ashlar.aggregate.Stage;
+import java.util.List;
+import java.util.Locale;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.aggregate.PartialMerge$;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.SparkStrategy;
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
+import org.apache.spark.sql.execution.aggregate.MergingSessionsExec;
+import org.apache.spark.sql.execution.aggregate.UpdatingSessionsExec;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import scala.collection.immutable.Seq;
+
+/**
+ * Lets Spark plan an aggregate, and then replaces its operators.
+ *
+ * <p>This happens before shuffles and sorts are added. A partial and a final stage are still
+ * neighbours, so they are replaced together or not at all, and state in Ashlar's layout can never
+ * meet one of Spark's operators. Nor has anything come to rely on a sort aggregate's order yet.
+ */
+final class AggregateStrategy extends SparkStrategy {
+  private static final Logger LOG = LoggerFactory.getLogger(AshlarExtensions.class);
+
+  private final SparkSession session;
+
+  AggregateStrategy(org.apache.spark.sql.SparkSession session) {
+    this.session = (SparkSession) session;
+  }
+
+  @Override
+  public Seq<SparkPlan> apply(LogicalPlan plan) {
+    if (!(plan instanceof Aggregate) || !isEnabled()) {
+      return seq(List.of());
+    }
+    try {
+      if (plan.isStreaming()) {
+        throw new IllegalArgumentException("streaming state is kept in Spark's layout");
+      }
+      if (session.sparkContext().env().serializerManager().encryptionEnabled()) {
+        throw new IllegalArgumentException("Ashlar's spill files would not be encrypted");
+      }
+      List<SparkPlan> sparks = list(session.sessionState().planner().Aggregation().apply(plan));
+      return seq(sparks.stream().map(AggregateStrategy::replace).toList());
+    } catch (IllegalArgumentException unsupported) {
+      String reason = String.valueOf(unsupported.getMessage());
+      plan.setTagValue(AshlarExplain.REASON, reason);
+      LOG.info("An aggregate is left on Spark: {}", reason);
+      return seq(List.of());
+    }
+  }
+
+  private boolean isEnabled() {
+    String value = session.conf().get(AshlarExtensions.ENABLED, "true");
+    return switch (value.trim().toLowerCase(Locale.ROOT)) {
+      case "true" -> true;
+      case "false" -> false;
+      default ->
+          throw new IllegalArgumentException(
+              AshlarExtensions.ENABLED + " is true or false, not '" + value + "'");
+    };
+  }
+
+  private static SparkPlan replace(SparkPlan plan) {
+    if (!(plan instanceof BaseAggregateExec last) || plan instanceof MergingSessionsExec) {
+      throw new IllegalArgumentException(plan.nodeName() + " has no counterpart");
+    }
+    if (last.child() instanceof MergingSessionsExec
+        || last.child() instanceof UpdatingSessionsExec) {
+      throw new IllegalArgumentException("session windows have no counterpart");
+    }
+    BaseAggregateExec first = last.child() instanceof BaseAggregateExec partial ? partial : last;
+    if (list(first.aggregateExpressions()).stream()
+        .anyMatch(call -> call.mode().equals(PartialMerge$.MODULE$))) {
+      throw new IllegalArgumentException("DISTINCT beside other functions merges Spark's buffers");
+    }
+    Translation query = new Translation(first, last);
+    // DISTINCT is planned as one pair of stages above another.
+    SparkPlan source =
+        first.child() instanceof BaseAggregateExec ? replace(first.child()) : first.child();
+    ProjectExec rows = new ProjectExec(seq(query.inputs()), source);
+    Grouping grouping = query.grouping();
+    Seq<Attribute> results = seq(query.outputs());
+    if (first.equals(last)) {
+      return query.finish(
+          new AshlarAggregateExec(Stage.SINGLE, grouping, rows.output(), results, rows));
+    }
+    Seq<Attribute> states = seq(query.states());
+    SparkPlan partial =
+        new AshlarAggregateExec(Stage.PARTIAL, grouping, rows.output(), states, rows);
+    return query.finish(new AshlarAggregateExec(Stage.FINAL, grouping, states, results, partial));
+  }
+}

@@ -1,0 +1,105 @@
+package dev.ashlar.spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.types.DataTypes;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** Memory in off-heap mode, under pressure and when tasks end early. */
+@Timeout(120)
+class MemoryTest {
+  /** Far more state than a task's memory, checked by a second aggregate. */
+  static final String MANY_GROUPS =
+      """
+      select count(*), sum(n), max(n) from (
+        select concat(repeat('key', 20), id %% %d), count(*) n from range(0, %d, 1, 2) group by 1)
+      """;
+
+  private final SparkSession spark = Sessions.local();
+
+  @AfterEach
+  @Timeout(60)
+  void nothingIsLeft() throws Exception {
+    while (spark.sparkContext().statusTracker().getExecutorInfos()[0].numRunningTasks() > 0
+        || SparkEnv.get().memoryManager().executionMemoryUsed() > 0) {
+      Thread.sleep(10);
+    }
+    assertThat(TaskMemory.EXECUTOR.used()).isZero();
+  }
+
+  @Test
+  void spillsWhenSparkHasNoMore() {
+    Outcome outcome = Outcome.of(spark, MANY_GROUPS.formatted(600_000, 1_200_000), true);
+    assertThat(outcome.rows()).containsExactly(List.of(600_000L, 1_200_000L, 2L));
+    assertThat(outcome.metric("numSpills")).isPositive();
+    assertThat(outcome.metric("spillSize")).isPositive();
+  }
+
+  @Test
+  void spillsWhenAnotherConsumerAsks() {
+    spark.udf().register("squeeze", (UDF1<Long, Long>) MemoryTest::squeeze, DataTypes.LongType);
+    Outcome outcome =
+        Outcome.of(
+            spark,
+            "select count(*), sum(n) from (select squeeze(id) % 30000, count(*) n from range(0, 60000, 1, 1) group by 1)",
+            true);
+    assertThat(outcome.rows()).containsExactly(List.of(30_000L, 60_000L));
+    assertThat(outcome.metric("numSpills")).isPositive();
+  }
+
+  /** Asks once, in mid-input, for more than there is. */
+  private static long squeeze(long id) {
+    if (id == 40_000) {
+      try (TaskMemory other = new TaskMemory(TaskContext.get(), () -> {})) {
+        long before = TaskContext.get().taskMemoryManager().getMemoryConsumptionForThisTask();
+        assertThat(before).isGreaterThanOrEqualTo(TaskMemory.EXECUTOR.used());
+        assertThat(other.acquire(1L << 40)).isFalse();
+        assertThat(TaskContext.get().taskMemoryManager().getMemoryConsumptionForThisTask())
+            .isLessThan(before / 2);
+      }
+    }
+    return id;
+  }
+
+  @Test
+  void groupThatCannotFitIsSparksMemoryError() {
+    String sql = "select size(collect_list(repeat(string(id), 1000))) from range(0, 20000, 1, 1)";
+    assertThatThrownBy(() -> spark.sql(sql).collect())
+        .hasMessageContaining("UNABLE_TO_ACQUIRE_MEMORY");
+  }
+
+  @Test
+  void limitLeavesOutputUnread() {
+    String sql = "select id % 50000, count(*) from range(100000) group by 1 limit 1";
+    assertThat(Outcome.of(spark, sql, true).assertAllOnAshlar().rows()).hasSize(1);
+  }
+
+  @Test
+  void failureOfTheInputPassesThrough() {
+    String sql = "select id % 9999, sum(1 div (id - 30000)) from range(0, 40000, 1, 1) group by 1";
+    assertThat(Outcome.of(spark, sql, true).error()).isEqualTo("DIVIDE_BY_ZERO");
+  }
+
+  @Test
+  void killedTaskStops() throws Exception {
+    CompletableFuture<?> query =
+        CompletableFuture.runAsync(() ->
+            spark
+                .sql("select id % 9999, sum(id) from range(1000000000000000) group by 1")
+                .collect());
+    while (TaskMemory.EXECUTOR.used() == 0 && !query.isDone()) {
+      Thread.sleep(10);
+    }
+    spark.sparkContext().cancelAllJobs();
+    assertThatThrownBy(query::join).hasMessageContaining("cancelled");
+  }
+}

@@ -18,6 +18,16 @@
       <artifactId>ashlar-aggregate</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.ashlar</groupId>
+      <artifactId>ashlar-spark</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.ashlar</groupId>
+      <artifactId>ashlar-spark</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>

@@ -1,6 +1,7 @@
 package dev.ashlar.bench;
 
 import dev.ashlar.bench.group.H2oSuite;
+import dev.ashlar.bench.group.SparkSuite;
 import dev.ashlar.bench.ipc.IpcSuite;
 import dev.ashlar.bench.kernels.KernelsSuite;
 import dev.ashlar.bench.kernels.ViewsSuite;
@@ -23,6 +24,7 @@ public final class Bench {
     suites.put("h2o", new H2oSuite());
     suites.put("ipc", new IpcSuite());
     suites.put("memory", new MemorySuite());
+    suites.put("spark", new SparkSuite());
     suites.put("views", new ViewsSuite());
     return suites;
   }

@@ -7,6 +7,7 @@ import dev.ashlar.bench.kernels.KernelsSuite;
 import dev.ashlar.bench.kernels.ViewsSuite;
 import dev.ashlar.bench.maps.MapsSuite;
 import dev.ashlar.bench.memory.MemorySuite;
+import dev.ashlar.bench.spark.SparkFormatsSuite;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -25,6 +26,7 @@ public final class Bench {
     suites.put("ipc", new IpcSuite());
     suites.put("memory", new MemorySuite());
     suites.put("spark", new SparkSuite());
+    suites.put("spark-formats", new SparkFormatsSuite());
     suites.put("views", new ViewsSuite());
     return suites;
   }

@@ -6,6 +6,7 @@ import static dev.ashlar.memory.Layouts.FLOAT;
 import static dev.ashlar.memory.Layouts.SHORT;
 
 import java.lang.foreign.MemorySegment;
+import java.util.Objects;
 
 /**
  * Finds the first of {@code count} packed, little-endian values that equals a key. The values start
@@ -49,6 +50,12 @@ public final class Search {
 
   public static int indexOfInt(MemorySegment values, long at, int count, int key) {
     return Loops.BEST.indexOfInt(values, at, count, key);
+  }
+
+  /** Returns a bit for each of 1 to 64 ints, set if it equals the key. */
+  public static long matchInts(MemorySegment values, long at, int count, int key) {
+    Objects.checkIndex(count - 1, Long.SIZE);
+    return Loops.BEST.equalInts(values, at, count, key);
   }
 
   public static int indexOfLong(MemorySegment values, long at, int count, long key) {

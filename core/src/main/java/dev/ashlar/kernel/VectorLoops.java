@@ -29,6 +29,14 @@ final class VectorLoops extends Loops {
   private static final VectorSpecies<Float> NARROW_FLOATS =
       VectorSpecies.of(float.class, VectorShape.forBitSize(DOUBLES.vectorBitSize() / 2));
 
+  private static final VectorSpecies<Byte> BYTES = INTS.withLanes(byte.class);
+  private static final VectorSpecies<Byte> NARROW_BYTES = NARROW_FLOATS.withLanes(byte.class);
+  private static final VectorSpecies<Long> NARROW_LONGS = NARROW_FLOATS.withLanes(long.class);
+  private static final Class<? extends MemorySegment> BYTE_ARRAY =
+      MemorySegment.ofArray(new byte[0]).getClass();
+  private static final Class<? extends MemorySegment> LONG_ARRAY =
+      MemorySegment.ofArray(new long[0]).getClass();
+
   /** All ones in the lanes that hold the second of a pair. */
   private static final LongVector ODD_LANES = LongVector.zero(LONGS).addIndex(1).and(1).neg();
 
@@ -139,12 +147,25 @@ final class VectorLoops extends Loops {
     return ((bytes + vector - 1) & -vector) <= values.byteSize() - at;
   }
 
+  // A vector is loaded from an array in the array's own lanes and then reinterpreted: where the
+  // compiler knows that the lanes differ, it gives up and allocates each vector.
   private static IntVector ints(MemorySegment values, long at) {
-    return IntVector.fromMemorySegment(INTS, values, at, LITTLE_ENDIAN);
+    if (BYTE_ARRAY.isInstance(values)) {
+      return bytes(BYTES, values, at).reinterpretAsInts();
+    }
+    return LONG_ARRAY.isInstance(values)
+        ? LongVector.fromMemorySegment(LONGS, values, at, LITTLE_ENDIAN).reinterpretAsInts()
+        : IntVector.fromMemorySegment(INTS, values, at, LITTLE_ENDIAN);
   }
 
   private static LongVector longs(MemorySegment values, long at) {
-    return LongVector.fromMemorySegment(LONGS, values, at, LITTLE_ENDIAN);
+    return BYTE_ARRAY.isInstance(values)
+        ? bytes(BYTES, values, at).reinterpretAsLongs()
+        : LongVector.fromMemorySegment(LONGS, values, at, LITTLE_ENDIAN);
+  }
+
+  private static ByteVector bytes(VectorSpecies<Byte> species, MemorySegment values, long at) {
+    return ByteVector.fromMemorySegment(species, BYTE_ARRAY.cast(values), at, LITTLE_ENDIAN);
   }
 
   @Override
@@ -403,9 +424,18 @@ final class VectorLoops extends Loops {
 
   private static DoubleVector widened(MemorySegment values, long at, int index, int width) {
     return width == 8
-        ? DoubleVector.fromMemorySegment(DOUBLES, values, at + 8L * index, LITTLE_ENDIAN)
+        ? longs(values, at + 8L * index).reinterpretAsDoubles()
         : (DoubleVector)
-            FloatVector.fromMemorySegment(NARROW_FLOATS, values, at + 4L * index, LITTLE_ENDIAN)
-                .convertShape(VectorOperators.F2D, DOUBLES, 0);
+            floats(values, at + 4L * index).convertShape(VectorOperators.F2D, DOUBLES, 0);
+  }
+
+  private static FloatVector floats(MemorySegment values, long at) {
+    if (BYTE_ARRAY.isInstance(values)) {
+      return bytes(NARROW_BYTES, values, at).reinterpretAsFloats();
+    }
+    return LONG_ARRAY.isInstance(values)
+        ? LongVector.fromMemorySegment(NARROW_LONGS, values, at, LITTLE_ENDIAN)
+            .reinterpretAsFloats()
+        : FloatVector.fromMemorySegment(NARROW_FLOATS, values, at, LITTLE_ENDIAN);
   }
 }

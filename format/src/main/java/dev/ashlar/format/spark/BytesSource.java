@@ -1,5 +1,7 @@
 package dev.ashlar.format.spark;
 
+import static dev.ashlar.memory.Layouts.BYTE;
+
 import dev.ashlar.array.Array;
 import dev.ashlar.array.BytesArray;
 import dev.ashlar.array.FixedWidthArray;
@@ -11,11 +13,26 @@ import org.jspecify.annotations.Nullable;
 
 /** Strings and binary values, from offsets, views or a fixed width. */
 final class BytesSource extends Source {
+  private static final int MOST_STAGED = 4 << 20;
+
   private long[] starts = Heap.NO_LONGS;
   private MemorySegment data = MemorySegment.NULL;
 
   /** The column, if its values lie in more segments than {@link #data}. */
   private @Nullable ViewArray views;
+
+  /** Whether the values lie in {@link #data} in the order of the items. */
+  private boolean inOrder;
+
+  private long total;
+
+  // For hashing.
+  private boolean isStaged;
+  private byte[] staged = Heap.NO_BYTES;
+  private int[] stagedStarts = Heap.NO_INTS;
+  private int[] runStarts = Heap.NO_INTS;
+  private int[] runSizes = Heap.NO_INTS;
+  private int[] blocks = Heap.NO_INTS;
 
   BytesSource(SparkType type) {
     super(type);
@@ -25,28 +42,33 @@ final class BytesSource extends Source {
   long read(Array array, long limit) {
     starts = Heap.atLeast(starts, items.count);
     views = array instanceof ViewArray scattered ? scattered : null;
+    inOrder = array instanceof OffsetBytesArray && items.isRange();
+    isStaged = false;
     if (array instanceof OffsetBytesArray adjoining) {
       data = adjoining.data().segment();
-      if (items.isRange()) {
-        readRange(adjoining);
-        return totalSize();
-      }
     }
-    int[] rows = items.rows();
-    if (array instanceof BytesArray bytes) {
+    if (inOrder) {
+      readRange((OffsetBytesArray) array);
+    } else if (array instanceof BytesArray bytes) {
+      int[] rows = items.rows();
       for (int i = 0; i < items.count; i++) {
         starts[i] = rows[i] < 0 ? 0 : bytes.position(rows[i]);
         sizes[i] = rows[i] < 0 ? 0 : bytes.size(rows[i]);
       }
     } else {
-      FixedWidthArray fixed = (FixedWidthArray) array;
-      data = fixed.segment();
-      Arrays.fill(sizes, 0, items.count, fixed.type().byteWidth());
-      for (int i = 0; i < items.count; i++) {
-        starts[i] = (long) Math.max(rows[i], 0) * sizes[i];
-      }
+      readFixed((FixedWidthArray) array);
     }
-    return totalSize();
+    total = totalSize();
+    return total;
+  }
+
+  private void readFixed(FixedWidthArray array) {
+    data = array.segment();
+    Arrays.fill(sizes, 0, items.count, array.type().byteWidth());
+    int[] rows = items.rows();
+    for (int i = 0; i < items.count; i++) {
+      starts[i] = (long) Math.max(rows[i], 0) * sizes[i];
+    }
   }
 
   private void readRange(OffsetBytesArray array) {
@@ -59,7 +81,9 @@ final class BytesSource extends Source {
   }
 
   MemorySegment segment(int item) {
-    return views == null || items.isNull(item) ? data : views.segment(items.rows()[item]);
+    return views == null
+        ? data
+        : items.isNull(item) ? MemorySegment.NULL : views.segment(items.rows()[item]);
   }
 
   long start(int item) {
@@ -79,11 +103,47 @@ final class BytesSource extends Source {
   }
 
   @Override
-  void hashEach(int[] hashes) {
-    for (int i = 0; i < items.count; i++) {
-      if (!items.isNull(i)) {
-        hashes[i] = hash(i, hashes[i]);
+  void hashEach(int @Nullable [] picks, int count, int[] hashes) {
+    if (count < FEW || total > MOST_STAGED) {
+      super.hashEach(picks, count, hashes);
+      return;
+    }
+    if (!isStaged) {
+      stage();
+    }
+    runStarts = Heap.atLeast(runStarts, count);
+    runSizes = Heap.atLeast(runSizes, count);
+    blocks = Heap.atLeast(blocks, count);
+    for (int i = 0; i < count; i++) {
+      runStarts[i] = stagedStarts[pick(picks, i)];
+      runSizes[i] = sizes[pick(picks, i)];
+    }
+    saveNullHashes(picks, count, hashes);
+    Murmur3.ofEachRun(staged, runStarts, runSizes, count, blocks, hashes);
+    restoreNullHashes(hashes);
+  }
+
+  /** Copies the chunk's values to the heap, as one run if they lie close together. */
+  private void stage() {
+    int count = items.count;
+    stagedStarts = Heap.atLeast(stagedStarts, count);
+    int room = (int) total + Murmur3.MOST_SHARED;
+    if (staged.length < room) {
+      staged = new byte[Heap.grown(staged.length, room)];
+    }
+    long first = starts[0];
+    long span = starts[count - 1] + sizes[count - 1] - first;
+    if (inOrder && span <= total) {
+      MemorySegment.copy(data, BYTE, first, staged, 0, (int) span);
+      for (int i = 0; i < count; i++) {
+        stagedStarts[i] = (int) (starts[i] - first);
+      }
+    } else {
+      for (int i = 0, at = 0; i < count; at += (int) Format.pad(sizes[i++])) {
+        stagedStarts[i] = at;
+        Heap.copyIn(segment(i), starts[i], staged, at, sizes[i]);
       }
     }
+    isStaged = true;
   }
 }

@@ -35,7 +35,7 @@ final class Chunker {
     this.root = root;
     this.mostRows = mostRows;
     this.targetBytes = targetBytes;
-    this.spare = root.type.widestStruct();
+    this.spare = Math.max(root.type.widestStruct(), Format.WORD);
     this.nextRows = mostRows;
   }
 

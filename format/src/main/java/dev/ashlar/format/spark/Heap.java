@@ -3,7 +3,6 @@ package dev.ashlar.format.spark;
 import static dev.ashlar.memory.Layouts.BYTE;
 import static dev.ashlar.memory.Layouts.LONG;
 
-import dev.ashlar.memory.Bytes;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -18,7 +17,10 @@ final class Heap {
   static final int[] NO_INTS = {};
   static final long[] NO_LONGS = {};
 
-  /** The longest run that is moved as four words, which may overlap, instead of by a call. */
+  /**
+   * Runs up to this size are moved as words, some of them twice: that costs less than a call, or a
+   * mispredicted branch on the size.
+   */
   private static final int SHORT_RUN = 32;
 
   private static final VarHandle SHORTS = view(short[].class);
@@ -61,36 +63,36 @@ final class Heap {
     bytes[bitmap + (index >>> 3)] |= (byte) (1 << (index & 7));
   }
 
-  /** Copies a payload to a target that has its padding, as zeros. */
+  /** Copies a payload to a target of zeros that ends in a spare word. */
   static void copyIn(MemorySegment source, long from, byte[] target, int to, int size) {
-    if (size > SHORT_RUN) {
-      MemorySegment.copy(source, BYTE, from, target, to, size);
-    } else if (size >= 8) {
-      int last = size - 8;
-      int second = Math.min(8, last);
-      int third = Math.min(16, last);
-      putLong(target, to, source.get(LONG, from));
-      putLong(target, to + second, source.get(LONG, from + second));
-      putLong(target, to + third, source.get(LONG, from + third));
-      putLong(target, to + last, source.get(LONG, from + last));
-    } else if (size > 0) {
-      putLong(target, to, Bytes.word(source, from, size));
+    // An empty payload has no word of its own, and goes to the spare one.
+    int start = to + ((target.length - 8 - to) & ((size - 1) >> 31));
+    if (size > SHORT_RUN || from > source.byteSize() - size - 8) {
+      MemorySegment.copy(source, BYTE, from, target, start, size);
+      return;
     }
+    int last = Math.max(size - 1, 0) & -8;
+    int second = Math.min(8, last);
+    int third = Math.min(16, last);
+    putLong(target, start, source.get(LONG, from));
+    putLong(target, start + second, source.get(LONG, from + second));
+    putLong(target, start + third, source.get(LONG, from + third));
+    putLong(target, start + last, source.get(LONG, from + last) & (-1L >>> (-8 * size)));
   }
 
   /** Copies a run where both sides have eight bytes to spare after it. */
   static void copyOut(byte[] source, int from, MemorySegment target, long to, int size) {
     if (size > SHORT_RUN) {
       MemorySegment.copy(source, from, target, BYTE, to, size);
-    } else {
-      int last = Math.max(size - 8, 0);
-      int second = Math.min(8, last);
-      int third = Math.min(16, last);
-      target.set(LONG, to, getLong(source, from));
-      target.set(LONG, to + second, getLong(source, from + second));
-      target.set(LONG, to + third, getLong(source, from + third));
-      target.set(LONG, to + last, getLong(source, from + last));
+      return;
     }
+    int last = Math.max(size - 8, 0);
+    int second = Math.min(8, last);
+    int third = Math.min(16, last);
+    target.set(LONG, to, getLong(source, from));
+    target.set(LONG, to + second, getLong(source, from + second));
+    target.set(LONG, to + third, getLong(source, from + third));
+    target.set(LONG, to + last, getLong(source, from + last));
   }
 
   /** Returns scratch of at least {@code count} entries, whose contents are unspecified. */

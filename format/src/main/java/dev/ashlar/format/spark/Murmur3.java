@@ -12,6 +12,9 @@ import java.lang.foreign.MemorySegment;
 final class Murmur3 {
   static final int SEED = 42;
 
+  /** The most bytes of a run that {@link #ofEachRun} hashes alongside the other runs. */
+  static final int MOST_SHARED = 256;
+
   private Murmur3() {}
 
   static int ofInt(int value, int seed) {
@@ -19,11 +22,76 @@ final class Murmur3 {
   }
 
   static int ofLong(long value, int seed) {
-    return ofHalves((int) value, (int) (value >>> 32), seed);
+    return finish(rounds(seed, value), Long.BYTES);
   }
 
-  static int ofHalves(int low, int high, int seed) {
-    return finish(round(round(seed, low), high), Long.BYTES);
+  /**
+   * Replaces each seed by the hash of an int. Loops like this one are small enough to vectorise.
+   */
+  static void ofEachInt(int[] values, int count, int[] hashes) {
+    for (int i = 0; i < count; i++) {
+      hashes[i] = ofInt(values[i], hashes[i]);
+    }
+  }
+
+  static void ofEachLong(int[] lows, int[] highs, int count, int[] hashes) {
+    for (int i = 0; i < count; i++) {
+      hashes[i] = finish(round(round(hashes[i], lows[i]), highs[i]), Long.BYTES);
+    }
+  }
+
+  /**
+   * Replaces each seed by the hash of a run of bytes. It takes the first block of every run, then
+   * the second, and so on, which vectorises and has no branch on a size.
+   *
+   * @param bytes has {@link #MOST_SHARED} bytes to spare after the last run
+   * @param blocks scratch
+   */
+  static void ofEachRun(
+      byte[] bytes, int[] starts, int[] sizes, int count, int[] blocks, int[] hashes) {
+    long total = 0;
+    int longest = 0;
+    for (int i = 0; i < count; i++) {
+      total += sizes[i];
+      longest = Math.max(longest, sizes[i]);
+    }
+    // The short runs idle while the long ones go on, so the longest are finished by themselves.
+    int shared = (int) Math.min(Math.min(longest, MOST_SHARED), 2 * total / count + 4) & -4;
+    for (int at = 0; at < shared; at += 4) {
+      for (int i = 0; i < count; i++) {
+        blocks[i] = Heap.getInt(bytes, starts[i] + at);
+      }
+      blockRounds(blocks, sizes, at + 3, count, hashes);
+    }
+    for (int i = 0; longest - shared >= 4 && i < count; i++) {
+      for (int at = shared; at <= sizes[i] - 4; at += 4) {
+        hashes[i] = round(hashes[i], Heap.getInt(bytes, starts[i] + at));
+      }
+    }
+    for (int i = 0; i < count; i++) {
+      blocks[i] = Heap.getInt(bytes, starts[i] + (sizes[i] & -4));
+    }
+    for (int index = 0; index < 3; index++) {
+      tailRounds(blocks, sizes, index, count, hashes);
+    }
+    for (int i = 0; i < count; i++) {
+      hashes[i] = finish(hashes[i], sizes[i]);
+    }
+  }
+
+  private static void blockRounds(
+      int[] blocks, int[] sizes, int lastByte, int count, int[] hashes) {
+    for (int i = 0; i < count; i++) {
+      hashes[i] = choose(lastByte - sizes[i], round(hashes[i], blocks[i]), hashes[i]);
+    }
+  }
+
+  private static void tailRounds(int[] tails, int[] sizes, int index, int count, int[] hashes) {
+    int shift = 24 - 8 * index;
+    for (int i = 0; i < count; i++) {
+      int next = round(hashes[i], (tails[i] << shift) >> 24);
+      hashes[i] = choose(index - (sizes[i] & 3), next, hashes[i]);
+    }
   }
 
   static int ofBytes(MemorySegment bytes, long at, int size, int seed) {

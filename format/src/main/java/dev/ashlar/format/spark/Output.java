@@ -1,7 +1,6 @@
 package dev.ashlar.format.spark;
 
 import static dev.ashlar.memory.Layouts.BYTE;
-import static dev.ashlar.memory.Layouts.LONG;
 
 import dev.ashlar.memory.GrowableBuffer;
 import dev.ashlar.memory.MemoryPool;
@@ -92,7 +91,7 @@ final class Output implements AutoCloseable {
 
   void putLong(long at, long value) {
     if (fits) {
-      segment.set(LONG, at, value);
+      Access.setLong(segment, at, value);
     }
   }
 
@@ -109,7 +108,7 @@ final class Output implements AutoCloseable {
       segment.asSlice(at, size).fill((byte) 0);
     } else {
       for (long i = 0; fits && i < size; i += Format.WORD) {
-        segment.set(LONG, at + i, 0);
+        Access.setLong(segment, at + i, 0);
       }
     }
   }

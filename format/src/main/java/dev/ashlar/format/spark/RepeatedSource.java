@@ -1,11 +1,21 @@
 package dev.ashlar.format.spark;
 
+import static dev.ashlar.memory.Layouts.INT;
+
 import dev.ashlar.array.Array;
+import dev.ashlar.array.ListArray;
 import dev.ashlar.array.RepeatedArray;
+import dev.ashlar.type.DataType.Addressing;
+import dev.ashlar.type.DataType.ListType;
+import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Lists as arrays, and maps as two arrays of the same length. */
 final class RepeatedSource extends Source {
+  /** The most elements of a list that are hashed alongside those of other lists. */
+  private static final int MOST_ROUNDS = 64;
+
   private final boolean isMap;
 
   /** The elements, or the keys and the values. */
@@ -22,6 +32,12 @@ final class RepeatedSource extends Source {
 
   private int[] bases = Heap.NO_INTS;
   private int[] payloads = Heap.NO_INTS;
+
+  // For hashing.
+  private final int[] lengthCounts = new int[MOST_ROUNDS + 1];
+  private int[] owners = Heap.NO_INTS;
+  private int[] nextElements = Heap.NO_INTS;
+  private int[] running = Heap.NO_INTS;
 
   RepeatedSource(SparkType type, Purpose purpose) {
     super(type);
@@ -57,30 +73,42 @@ final class RepeatedSource extends Source {
     starts = Heap.atLeast(starts, count);
     firsts = Heap.atLeast(firsts, count + 1);
     int[] rows = items.rows();
-    long total = 0;
-    for (int i = 0; i < count; i++) {
-      firsts[i] = (int) total;
-      if (rows[i] >= 0) {
-        starts[i] = lists.start(rows[i]);
-        total += lists.end(rows[i]) - starts[i];
+    if (items.isRange() && lists instanceof ListArray adjoining && hasIntOffsets(adjoining)) {
+      MemorySegment.copy(adjoining.offsets().segment(), INT, 4L * items.from, firsts, 0, count + 1);
+      System.arraycopy(firsts, 0, starts, 0, count);
+    } else {
+      for (int i = 0; i < count; i++) {
+        starts[i] = rows[i] < 0 ? 0 : lists.start(rows[i]);
+        firsts[i + 1] = rows[i] < 0 ? 0 : lists.end(rows[i]);
       }
     }
-    firsts[count] = (int) total;
+    // Until here, firsts[i + 1] is where item i ends in the column.
+    long total = 0;
+    firsts[0] = 0;
+    for (int i = 0; i < count; i++) {
+      total += (firsts[i + 1] - starts[i]) & ~(rows[i] >> 31);
+      firsts[i + 1] = (int) total;
+    }
     return total;
+  }
+
+  private static boolean hasIntOffsets(ListArray lists) {
+    return !(lists.type() instanceof ListType list) || list.addressing() == Addressing.OFFSETS;
   }
 
   private void selectElements() {
     int count = items.count;
-    int from = -1;
-    boolean adjoining = true;
-    for (int i = 0; i < count; i++) {
-      if (firsts[i + 1] > firsts[i]) {
-        from = from < 0 ? starts[i] : from;
-        adjoining &= starts[i] - firsts[i] == from;
-      }
+    int first = 0;
+    while (first < count && firsts[first + 1] == 0) {
+      first++;
     }
-    if (adjoining) {
-      elements.setRange(Math.max(from, 0), firsts[count]);
+    int from = first < count ? starts[first] : 0;
+    int gaps = 0;
+    for (int i = first; i < count; i++) {
+      gaps |= (starts[i] - firsts[i] - from) & ((firsts[i] - firsts[i + 1]) >> 31);
+    }
+    if (gaps == 0) {
+      elements.setRange(from, firsts[count]);
       return;
     }
     int[] rows = elements.setRows(firsts[count]);
@@ -94,22 +122,30 @@ final class RepeatedSource extends Source {
   /** Sizes one part's arrays, and returns their total without the payloads. */
   private long measure(int p) {
     Source part = parts[p];
-    SparkType.Kind kind = part.type.kind();
+    int width = part.type.kind().width;
     int[] own = Heap.atLeast(partSizes[p], items.count);
     partSizes[p] = own;
+    int[] rows = items.rows();
     long total = 0;
     for (int i = 0; i < items.count; i++) {
-      if (items.isNull(i)) {
-        sizes[i] = 0;
-        continue;
-      }
-      long size = Format.arraySize(firsts[i + 1] - firsts[i], kind.width);
+      long size = Format.arraySize(firsts[i + 1] - firsts[i], width) & ~(rows[i] >> 31);
       total += size;
-      for (int e = firsts[i]; kind.referenced && e < firsts[i + 1]; e++) {
-        size += Format.pad(part.sizes[e]);
-      }
       own[i] = (int) size;
-      sizes[i] += (int) size;
+    }
+    if (part.type.kind().referenced) {
+      // Running totals, because a loop for each short list would be mispredicted.
+      payloads = Heap.atLeast(payloads, elements.count + 1);
+      payloads[0] = 0;
+      for (int e = 0, sum = 0; e < elements.count; e++) {
+        sum += (int) Format.pad(part.sizes[e]);
+        payloads[e + 1] = sum;
+      }
+      for (int i = 0; i < items.count; i++) {
+        own[i] += payloads[firsts[i + 1]] - payloads[firsts[i]];
+      }
+    }
+    for (int i = 0; i < items.count; i++) {
+      sizes[i] = (sizes[i] + own[i]) & ~(rows[i] >> 31);
     }
     return total;
   }
@@ -144,7 +180,6 @@ final class RepeatedSource extends Source {
         }
       }
     } else {
-      payloads = Heap.atLeast(payloads, elements.count);
       for (int i = 0; i < items.count; i++) {
         if (!items.isNull(i)) {
           writeReferences(part.sizes, out, positions[i], firsts[i], firsts[i + 1] - firsts[i]);
@@ -183,13 +218,68 @@ final class RepeatedSource extends Source {
 
   @Override
   int hash(int item, int seed) {
-    if (!isMap) {
-      return parts[0].hashRange(firsts[item], firsts[item + 1], seed);
-    }
+    return hashElements(firsts[item], firsts[item + 1], seed);
+  }
+
+  private int hashElements(int from, int to, int seed) {
     int hash = seed;
-    for (int entry = firsts[item]; entry < firsts[item + 1]; entry++) {
-      hash = parts[1].hashOrSkip(entry, parts[0].hashOrSkip(entry, hash));
+    for (int element = from; element < to; element++) {
+      for (Source part : parts) {
+        hash = part.hashOrSkip(element, hash);
+      }
     }
     return hash;
+  }
+
+  /**
+   * Hashes the first element of every list, then the second, and so on. With the longest lists
+   * first, those that still have an element are always a prefix.
+   */
+  @Override
+  void hashEach(int @Nullable [] picks, int count, int[] hashes) {
+    owners = Heap.atLeast(owners, count);
+    nextElements = Heap.atLeast(nextElements, count);
+    running = Heap.atLeast(running, count);
+    int[] atLeast = sortByLength(picks, count, hashes);
+    int round = 0;
+    for (; round < MOST_ROUNDS && atLeast[round + 1] >= FEW; round++) {
+      int active = atLeast[round + 1];
+      for (Source part : parts) {
+        part.hashEach(nextElements, active, running);
+      }
+      for (int k = 0; k < active; k++) {
+        nextElements[k]++;
+      }
+    }
+    for (int k = 0; k < atLeast[Math.min(round + 1, MOST_ROUNDS)]; k++) {
+      running[k] = hashElements(nextElements[k], firsts[pick(picks, owners[k]) + 1], running[k]);
+    }
+    for (int k = 0; k < count; k++) {
+      hashes[owners[k]] = running[k];
+    }
+  }
+
+  /** A counting sort. Returns, for each length, how many lists have at least that. */
+  private int[] sortByLength(int @Nullable [] picks, int count, int[] hashes) {
+    int[] places = lengthCounts;
+    Arrays.fill(places, 0);
+    for (int i = 0; i < count; i++) {
+      places[rounds(pick(picks, i))]++;
+    }
+    for (int length = MOST_ROUNDS, longer = 0; length >= 0; length--) {
+      longer += places[length];
+      places[length] = longer - places[length];
+    }
+    for (int i = 0; i < count; i++) {
+      int k = places[rounds(pick(picks, i))]++;
+      owners[k] = i;
+      nextElements[k] = firsts[pick(picks, i)];
+      running[k] = hashes[i];
+    }
+    return places;
+  }
+
+  private int rounds(int item) {
+    return Math.min(firsts[item + 1] - firsts[item], MOST_ROUNDS);
   }
 }

@@ -11,6 +11,7 @@ import dev.ashlar.memory.Bytes;
 import dev.ashlar.type.DataType;
 import dev.ashlar.type.DataType.DurationType;
 import dev.ashlar.type.DataType.FixedWidth;
+import dev.ashlar.type.DataType.FloatType;
 import dev.ashlar.type.DataType.TimeType;
 import dev.ashlar.type.DataType.TimestampType;
 import dev.ashlar.type.Types;
@@ -87,7 +88,7 @@ final class SlotSource extends Source {
     }
     if (rescales()) {
       rescale();
-    } else if (type.source().equals(Types.FLOAT16)) {
+    } else if (type.source() instanceof FloatType real && real.bits() == 16) {
       for (int i = 0; i < items.count; i++) {
         values[i] = Float.floatToRawIntBits(Float.float16ToFloat((short) values[i]));
       }
@@ -186,35 +187,21 @@ final class SlotSource extends Source {
     return width == 8 ? Murmur3.ofLong(value, seed) : Murmur3.ofInt((int) value, seed);
   }
 
-  @Override
-  int hashRange(int from, int to, int seed) {
-    int hash = seed;
-    for (int item = from; item < to; item++) {
-      hash = items.isNull(item) ? hash : hash(item, hash);
-    }
-    return hash;
-  }
-
   /** Splits the values first, since the compiler vectorises loops over ints alone. */
   @Override
-  void hashEach(int[] hashes) {
-    int count = items.count;
+  void hashEach(int @Nullable [] picks, int count, int[] hashes) {
     lows = Heap.atLeast(lows, count);
     highs = Heap.atLeast(highs, count);
     for (int i = 0; i < count; i++) {
-      long value = canonical(values[i]);
+      long value = canonical(values[pick(picks, i)]);
       lows[i] = (int) value;
       highs[i] = (int) (value >>> 32);
     }
-    saveNullHashes(hashes);
+    saveNullHashes(picks, count, hashes);
     if (width == 8) {
-      for (int i = 0; i < count; i++) {
-        hashes[i] = Murmur3.ofHalves(lows[i], highs[i], hashes[i]);
-      }
+      Murmur3.ofEachLong(lows, highs, count, hashes);
     } else {
-      for (int i = 0; i < count; i++) {
-        hashes[i] = Murmur3.ofInt(lows[i], hashes[i]);
-      }
+      Murmur3.ofEachInt(lows, count, hashes);
     }
     restoreNullHashes(hashes);
   }

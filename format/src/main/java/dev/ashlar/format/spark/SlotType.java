@@ -1,6 +1,8 @@
 package dev.ashlar.format.spark;
 
 import dev.ashlar.type.DataType;
+import dev.ashlar.type.DataType.BooleanType;
+import dev.ashlar.type.DataType.IntType;
 import dev.ashlar.type.Types;
 
 /**
@@ -23,12 +25,14 @@ public enum SlotType {
   REFERENCE(8, Types.BINARY);
 
   final int width;
+  final boolean holdsIntegers;
 
   @SuppressWarnings("ImmutableEnumChecker") // Types are immutable.
   final DataType valueType;
 
   SlotType(int width, DataType valueType) {
     this.width = width;
+    this.holdsIntegers = valueType instanceof IntType || valueType instanceof BooleanType;
     this.valueType = valueType;
   }
 

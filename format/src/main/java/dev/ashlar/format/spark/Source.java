@@ -8,6 +8,7 @@ import static dev.ashlar.memory.Layouts.LONG;
 import static dev.ashlar.memory.Layouts.SHORT;
 
 import dev.ashlar.array.Array;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One column on its way to Spark, a chunk at a time. Sources form a tree that follows the type.
@@ -24,13 +25,19 @@ abstract sealed class Source
     HASH
   }
 
+  /** Fewer items than this are hashed one after another. */
+  static final int FEW = 8;
+
   final SparkType type;
   final Selection items = new Selection();
 
   /** The size of each item's payload without padding, and zero for a null. */
   int[] sizes = Heap.NO_INTS;
 
-  private int[] nullHashes = Heap.NO_INTS;
+  private int[] pickedNulls = Heap.NO_INTS;
+  private int[] savedAt = Heap.NO_INTS;
+  private int[] saved = Heap.NO_INTS;
+  private int savedCount;
 
   Source(SparkType type) {
     this.type = type;
@@ -73,37 +80,50 @@ abstract sealed class Source
   /** Returns the hash of an item that is not null. */
   abstract int hash(int item, int seed);
 
-  /** Chains the hashes of a range of items, as the elements of an array. */
-  int hashRange(int from, int to, int seed) {
-    int hash = seed;
-    for (int item = from; item < to; item++) {
-      hash = hashOrSkip(item, hash);
-    }
-    return hash;
-  }
-
   final int hashOrSkip(int item, int seed) {
     return items.isNull(item) ? seed : hash(item, seed);
   }
 
-  /** Replaces each item's seed by its hash. */
-  void hashEach(int[] hashes) {
-    for (int item = 0; item < items.count; item++) {
-      hashes[item] = hashOrSkip(item, hashes[item]);
+  /**
+   * Replaces each of {@code count} seeds by the hash of an item. The items' hashes do not wait on
+   * one another, so subclasses compute them side by side.
+   *
+   * @param picks the items, or null for all in order
+   */
+  void hashEach(int @Nullable [] picks, int count, int[] hashes) {
+    for (int i = 0; i < count; i++) {
+      hashes[i] = hashOrSkip(pick(picks, i), hashes[i]);
     }
   }
 
+  static int pick(int @Nullable [] picks, int index) {
+    return picks == null ? index : picks[index];
+  }
+
   /** Saves the seeds of the nulls, so that a loop can hash all items without looking for them. */
-  final void saveNullHashes(int[] hashes) {
-    nullHashes = Heap.atLeast(nullHashes, items.nullCount);
-    for (int n = 0; n < items.nullCount; n++) {
-      nullHashes[n] = hashes[items.nulls[n]];
+  final void saveNullHashes(int @Nullable [] picks, int count, int[] hashes) {
+    savedAt = picks == null ? items.nulls : pickedNulls;
+    savedCount = picks == null ? items.nullCount : 0;
+    if (picks != null && items.nullCount > 0) {
+      pickedNulls = Heap.atLeast(pickedNulls, count);
+      savedAt = pickedNulls;
+      int[] rows = items.rows();
+      int found = 0;
+      for (int i = 0; i < count; i++) {
+        savedAt[found] = i;
+        found += rows[picks[i]] >>> 31;
+      }
+      savedCount = found;
+    }
+    saved = Heap.atLeast(saved, savedCount);
+    for (int n = 0; n < savedCount; n++) {
+      saved[n] = hashes[savedAt[n]];
     }
   }
 
   final void restoreNullHashes(int[] hashes) {
-    for (int n = 0; n < items.nullCount; n++) {
-      hashes[items.nulls[n]] = nullHashes[n];
+    for (int n = 0; n < savedCount; n++) {
+      hashes[savedAt[n]] = saved[n];
     }
   }
 

@@ -58,7 +58,7 @@ public final class SparkHasher {
       for (int from = 0, count; from < rowCount; from += count) {
         count = chunker.load(loader, from, rowCount);
         Arrays.fill(chunk, 0, count, Murmur3.SEED);
-        root.hashEach(chunk);
+        root.hashEach(null, count, chunk);
         System.arraycopy(chunk, 0, hashes, from, count);
       }
     }

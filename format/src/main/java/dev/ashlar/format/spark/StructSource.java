@@ -4,6 +4,7 @@ import dev.ashlar.array.Array;
 import dev.ashlar.memory.Bitmap;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Structs, and the rows of a batch. */
 final class StructSource extends Source {
@@ -127,9 +128,9 @@ final class StructSource extends Source {
   }
 
   @Override
-  void hashEach(int[] hashes) {
+  void hashEach(int @Nullable [] picks, int count, int[] hashes) {
     for (Source field : fields) {
-      field.hashEach(hashes);
+      field.hashEach(picks, count, hashes);
     }
   }
 }

@@ -200,7 +200,7 @@ public final class UnsafeArray extends UnsafeSlots implements PackedNumbers {
    * and a compact decimal its unscaled value. A null equals nothing. No search allocates.
    */
   public int indexOf(long key) {
-    if (type.compareTo(SlotType.LONG) > 0) {
+    if (!type.holdsIntegers) {
       throw type.mismatch(SlotType.LONG);
     }
     int spare = 64 - 8 * type.width;
@@ -227,13 +227,18 @@ public final class UnsafeArray extends UnsafeSlots implements PackedNumbers {
     // Keys of one length tend to share a prefix, so their ends are compared first.
     int tail = Math.min(length, Format.WORD);
     long last = Bytes.word(key, length - tail, tail);
-    for (int i = 0; i < count; i++) {
-      long reference = segment.get(LONG, slots + 8L * i);
-      if (Format.sizeOf(reference) == length && !isNull(i)) {
-        long start = offset + Format.offsetOf(checked(i, reference));
-        if (Bytes.word(segment, start + length - tail, tail) == last
-            && Bytes.equal(segment, start, key, 0, length)) {
-          return i;
+    for (int base = 0; base < count; base += 32) {
+      // Every other int of the slots is a size.
+      long ints =
+          Search.matchInts(segment, slots + 8L * base, 2 * Math.min(32, count - base), length);
+      for (long sizes = ints & 0x5555_5555_5555_5555L; sizes != 0; sizes &= sizes - 1) {
+        int index = base + (Long.numberOfTrailingZeros(sizes) >> 1);
+        if (!isNull(index)) {
+          long start = payloadOffset(index);
+          if (Bytes.word(segment, start + length - tail, tail) == last
+              && (length == tail || Bytes.equal(segment, start, key, 0, length))) {
+            return index;
+          }
         }
       }
     }
@@ -265,7 +270,7 @@ public final class UnsafeArray extends UnsafeSlots implements PackedNumbers {
   @Override
   public long validWord(int index) {
     Objects.checkIndex(index, count);
-    return ~segment.get(LONG, nullBits + ((index >> 6) << 3)) >>> index;
+    return ~Access.getLong(segment, nullBits + ((index >> 6) << 3)) >>> index;
   }
 
   private int find(long bits, boolean nan) {

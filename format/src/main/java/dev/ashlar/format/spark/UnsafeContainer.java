@@ -1,7 +1,6 @@
 package dev.ashlar.format.spark;
 
 import static dev.ashlar.memory.Layouts.BYTE;
-import static dev.ashlar.memory.Layouts.LONG;
 
 import dev.ashlar.array.InvalidDataException;
 import dev.ashlar.memory.Bytes;
@@ -82,7 +81,7 @@ public abstract sealed class UnsafeContainer permits UnsafeMap, UnsafeSlots {
   /** Returns the word that an array or a map starts with, or -1 if it is too short to have one. */
   static long firstWord(MemorySegment bytes, long offset, int size) {
     Objects.checkFromIndexSize(offset, size, bytes.byteSize());
-    return size < Format.WORD ? -1 : bytes.get(LONG, offset);
+    return size < Format.WORD ? -1 : Access.getLong(bytes, offset);
   }
 
   @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"})

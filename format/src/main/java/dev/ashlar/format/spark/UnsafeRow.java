@@ -1,7 +1,6 @@
 package dev.ashlar.format.spark;
 
 import static dev.ashlar.memory.Layouts.BYTE;
-import static dev.ashlar.memory.Layouts.LONG;
 
 import dev.ashlar.array.InvalidDataException;
 import dev.ashlar.memory.Bitmap;
@@ -51,7 +50,7 @@ public final class UnsafeRow extends UnsafeSlots {
   /** {@inheritDoc} For a decimal use {@link #setDecimal}, which keeps a wide one's room. */
   @Override
   public void setNull(int index) {
-    segment.set(LONG, slot(index, SlotType.LONG, 8), 0);
+    Access.setLong(segment, slot(index, SlotType.LONG, 8), 0);
     setNullBit(index);
   }
 
@@ -73,12 +72,12 @@ public final class UnsafeRow extends UnsafeSlots {
 
   private void setWideDecimal(int index, @Nullable BigInteger unscaled) {
     long slot = slot(index, SlotType.REFERENCE, 8);
-    int room = Format.offsetOf(segment.get(LONG, slot));
+    int room = Format.offsetOf(Access.getLong(segment, slot));
     checked(index, Format.reference(room, Format.PAIR));
     byte[] payload = unscaled == null ? Heap.NO_BYTES : unscaled.toByteArray();
     MemorySegment.copy(
         Arrays.copyOf(payload, Format.PAIR), 0, segment, BYTE, offset + room, Format.PAIR);
-    segment.set(LONG, slot, Format.reference(room, payload.length));
+    Access.setLong(segment, slot, Format.reference(room, payload.length));
     if (unscaled == null) {
       setNullBit(index);
     } else {
@@ -95,7 +94,7 @@ public final class UnsafeRow extends UnsafeSlots {
   long slotToSet(int index, SlotType type, int width) {
     long slot = slot(index, type, width);
     if (width < Format.WORD) {
-      segment.set(LONG, slot, 0);
+      Access.setLong(segment, slot, 0);
     }
     clearNullBit(index);
     return slot;

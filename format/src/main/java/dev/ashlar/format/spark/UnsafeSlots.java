@@ -1,10 +1,6 @@
 package dev.ashlar.format.spark;
 
 import static dev.ashlar.memory.Layouts.BYTE;
-import static dev.ashlar.memory.Layouts.DOUBLE;
-import static dev.ashlar.memory.Layouts.FLOAT;
-import static dev.ashlar.memory.Layouts.INT;
-import static dev.ashlar.memory.Layouts.LONG;
 import static dev.ashlar.memory.Layouts.SHORT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -45,7 +41,7 @@ public abstract sealed class UnsafeSlots extends UnsafeContainer permits UnsafeA
 
   public final boolean isNull(int index) {
     Objects.checkIndex(index, count);
-    return ((segment.get(LONG, nullBits + ((index >> 6) << 3)) >>> index) & 1) != 0;
+    return ((Access.getLong(segment, nullBits + ((index >> 6) << 3)) >>> index) & 1) != 0;
   }
 
   /** Whether any value is null. Looks at 64 at a time. */
@@ -53,10 +49,10 @@ public abstract sealed class UnsafeSlots extends UnsafeContainer permits UnsafeA
     long seen = 0;
     int whole = count >>> 6;
     for (int w = 0; w < whole; w++) {
-      seen |= segment.get(LONG, nullBits + 8L * w);
+      seen |= Access.getLong(segment, nullBits + 8L * w);
     }
     if ((count & 63) != 0) {
-      seen |= segment.get(LONG, nullBits + 8L * whole) << -count;
+      seen |= Access.getLong(segment, nullBits + 8L * whole) << -count;
     }
     return seen != 0;
   }
@@ -74,19 +70,19 @@ public abstract sealed class UnsafeSlots extends UnsafeContainer permits UnsafeA
   }
 
   public final int getInt(int index) {
-    return segment.get(INT, slot(index, SlotType.INT, 4));
+    return Access.getInt(segment, slot(index, SlotType.INT, 4));
   }
 
   public final long getLong(int index) {
-    return segment.get(LONG, slot(index, SlotType.LONG, 8));
+    return Access.getLong(segment, slot(index, SlotType.LONG, 8));
   }
 
   public final float getFloat(int index) {
-    return segment.get(FLOAT, slot(index, SlotType.FLOAT, 4));
+    return Float.intBitsToFloat(Access.getInt(segment, slot(index, SlotType.FLOAT, 4)));
   }
 
   public final double getDouble(int index) {
-    return segment.get(DOUBLE, slot(index, SlotType.DOUBLE, 8));
+    return Double.longBitsToDouble(Access.getLong(segment, slot(index, SlotType.DOUBLE, 8)));
   }
 
   /** Returns where the payload of a value that is not null starts in the {@link #segment}. */
@@ -130,17 +126,17 @@ public abstract sealed class UnsafeSlots extends UnsafeContainer permits UnsafeA
 
   /** Returns the months of a calendar interval that is not null. */
   public final int getIntervalMonths(int index) {
-    return segment.get(INT, payloadOf(index, Format.PAIR, Format.PAIR));
+    return Access.getInt(segment, payloadOf(index, Format.PAIR, Format.PAIR));
   }
 
   /** Returns the days of a calendar interval that is not null. */
   public final int getIntervalDays(int index) {
-    return segment.get(INT, payloadOf(index, Format.PAIR, Format.PAIR) + 4);
+    return Access.getInt(segment, payloadOf(index, Format.PAIR, Format.PAIR) + 4);
   }
 
   /** Returns the microseconds of a calendar interval that is not null. */
   public final long getIntervalMicros(int index) {
-    return segment.get(LONG, payloadOf(index, Format.PAIR, Format.PAIR) + 8);
+    return Access.getLong(segment, payloadOf(index, Format.PAIR, Format.PAIR) + 8);
   }
 
   /** Returns a timestamp of 7 to 9 digits. One without a zone is given as if it were in UTC. */
@@ -149,8 +145,8 @@ public abstract sealed class UnsafeSlots extends UnsafeContainer permits UnsafeA
       return null;
     }
     long start = payloadOf(index, Format.PAIR, Format.PAIR);
-    long micros = segment.get(LONG, start);
-    long nanos = segment.get(LONG, start + 8);
+    long micros = Access.getLong(segment, start);
+    long nanos = Access.getLong(segment, start + 8);
     if (nanos < 0 || nanos > 999) {
       throw invalid(index, "a microsecond cannot have " + nanos + " nanoseconds");
     }
@@ -198,19 +194,20 @@ public abstract sealed class UnsafeSlots extends UnsafeContainer permits UnsafeA
   }
 
   public final void setInt(int index, int value) {
-    segment.set(INT, slotToSet(index, SlotType.INT, 4), value);
+    Access.setInt(segment, slotToSet(index, SlotType.INT, 4), value);
   }
 
   public final void setLong(int index, long value) {
-    segment.set(LONG, slotToSet(index, SlotType.LONG, 8), value);
+    Access.setLong(segment, slotToSet(index, SlotType.LONG, 8), value);
   }
 
   public final void setFloat(int index, float value) {
-    segment.set(FLOAT, slotToSet(index, SlotType.FLOAT, 4), value);
+    Access.setInt(segment, slotToSet(index, SlotType.FLOAT, 4), Float.floatToRawIntBits(value));
   }
 
   public final void setDouble(int index, double value) {
-    segment.set(DOUBLE, slotToSet(index, SlotType.DOUBLE, 8), value);
+    Access.setLong(
+        segment, slotToSet(index, SlotType.DOUBLE, 8), Double.doubleToRawLongBits(value));
   }
 
   /** Makes a value of fixed width null, and zeroes its slot. */
@@ -218,20 +215,20 @@ public abstract sealed class UnsafeSlots extends UnsafeContainer permits UnsafeA
 
   final void setNullBit(int index) {
     long at = nullBits + ((index >> 6) << 3);
-    segment.set(LONG, at, segment.get(LONG, at) | (1L << index));
+    Access.setLong(segment, at, Access.getLong(segment, at) | (1L << index));
   }
 
   final void clearNullBit(int index) {
     long at = nullBits + ((index >> 6) << 3);
-    long word = segment.get(LONG, at);
+    long word = Access.getLong(segment, at);
     // Storing only a change keeps a loop of setters from waiting on its own last store.
     if (((word >>> index) & 1) != 0) {
-      segment.set(LONG, at, word & ~(1L << index));
+      Access.setLong(segment, at, word & ~(1L << index));
     }
   }
 
   final long reference(int index) {
-    return checked(index, segment.get(LONG, slot(index, SlotType.REFERENCE, 8)));
+    return checked(index, Access.getLong(segment, slot(index, SlotType.REFERENCE, 8)));
   }
 
   final long checked(int index, long reference) {
@@ -251,7 +248,7 @@ public abstract sealed class UnsafeSlots extends UnsafeContainer permits UnsafeA
   }
 
   private int variantValueSize(int index) {
-    int valueSize = segment.get(INT, payloadOf(index, 4, Integer.MAX_VALUE));
+    int valueSize = Access.getInt(segment, payloadOf(index, 4, Integer.MAX_VALUE));
     if (valueSize < 0 || valueSize > payloadSize(index) - 4) {
       throw invalid(index, Format.describeVariant(valueSize, payloadSize(index)));
     }

@@ -1,8 +1,6 @@
 package dev.ashlar.format.spark;
 
 import static dev.ashlar.memory.Layouts.BYTE;
-import static dev.ashlar.memory.Layouts.INT;
-import static dev.ashlar.memory.Layouts.LONG;
 import static dev.ashlar.memory.Layouts.SHORT;
 
 import dev.ashlar.array.Utf8;
@@ -336,9 +334,9 @@ public final class UnsafeWriter implements AutoCloseable {
       return this;
     }
     if (into.type == null || width == 8) {
-      out.segment.set(LONG, into.slots + 8L * index, bits);
+      Access.setLong(out.segment, into.slots + 8L * index, bits);
     } else if (width == 4) {
-      out.segment.set(INT, into.slots + 4L * index, (int) bits);
+      Access.setInt(out.segment, into.slots + 4L * index, (int) bits);
     } else if (width == 2) {
       out.segment.set(SHORT, into.slots + 2L * index, (short) bits);
     } else {

@@ -4,10 +4,14 @@ import dev.ashlar.array.BatchReader;
 import dev.ashlar.format.ipc.Compression;
 import dev.ashlar.format.ipc.ReadOptions;
 import dev.ashlar.format.ipc.WriteOptions;
+import dev.ashlar.format.spark.ShuffleWriter;
+import dev.ashlar.format.spark.SparkSchema;
 import dev.ashlar.kernel.Views;
 import dev.ashlar.memory.MemoryPool;
 import java.io.IOException;
+import java.nio.channels.Channels;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -16,7 +20,8 @@ import picocli.CommandLine.Parameters;
 final class Convert extends Job {
   /** A format that is read. */
   enum From {
-    ARROW;
+    ARROW,
+    SPARK_ROWS;
 
     @Override
     public String toString() {
@@ -27,7 +32,8 @@ final class Convert extends Job {
   /** A format that is written. */
   enum To {
     ARROW,
-    ARROW_STREAM;
+    ARROW_STREAM,
+    SPARK_ROWS;
 
     @Override
     public String toString() {
@@ -56,6 +62,12 @@ final class Convert extends Job {
       description = "${COMPLETION-CANDIDATES} (default: arrow, a file).")
   To to = To.ARROW;
 
+  @Option(
+      names = "--schema",
+      paramLabel = "DDL",
+      description = "The fields of spark-rows coming in, such as 'id bigint, tags array<string>'.")
+  @Nullable String schema;
+
   @Option(names = "--compression", paramLabel = "CODEC", description = "none (default), lz4, zstd.")
   Compression compression = Compression.NONE;
 
@@ -71,6 +83,12 @@ final class Convert extends Job {
 
   @Override
   void run(Console console, MemoryPool pool) throws IOException {
+    if (schema != null && from != From.SPARK_ROWS) {
+      throw new IllegalArgumentException("--schema goes with --from spark-rows");
+    }
+    if (to == To.SPARK_ROWS && (compression != Compression.NONE || deltas)) {
+      throw new IllegalArgumentException("spark-rows have no compression and no dictionaries");
+    }
     try (BatchReader input = open(console, pool);
         BatchReader cast = views ? Views.of(input, pool) : null;
         BatchReader batches = new Progress(cast != null ? cast : input, console)) {
@@ -81,6 +99,12 @@ final class Convert extends Job {
   private BatchReader open(Console console, MemoryPool pool) throws IOException {
     return switch (from) {
       case ARROW -> Input.arrow(in, ReadOptions.DEFAULTS, console, pool);
+      case SPARK_ROWS -> {
+        if (schema == null) {
+          throw new IllegalArgumentException("spark-rows carry no types: give them with --schema");
+        }
+        yield Input.sparkRows(in, SparkSchema.parse(schema), console, pool);
+      }
     };
   }
 
@@ -88,6 +112,10 @@ final class Convert extends Job {
     WriteOptions options = new WriteOptions(compression, deltas);
     return switch (to) {
       case ARROW, ARROW_STREAM -> Output.arrow(batches, to == To.ARROW, options, pool);
+      case SPARK_ROWS ->
+          channel ->
+              batches.forEach(
+                  new ShuffleWriter(Channels.newOutputStream(channel), batches.schema())::write);
     };
   }
 

@@ -1,10 +1,14 @@
 package dev.ashlar.cli;
 
+import dev.ashlar.array.BatchReader;
 import dev.ashlar.format.ipc.ArrowIpc;
 import dev.ashlar.format.ipc.IpcReader;
 import dev.ashlar.format.ipc.ReadOptions;
+import dev.ashlar.format.spark.ShuffleReader;
 import dev.ashlar.memory.MemoryPool;
+import dev.ashlar.type.Schema;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,6 +38,12 @@ final class Input {
     }
     boolean fits = Files.size(path(name)) / batches <= pool.limit() / 16;
     return fits ? arrow(name, options, console, pool) : ArrowIpc.map(path(name), pool, options);
+  }
+
+  static BatchReader sparkRows(String name, Schema schema, Console console, MemoryPool pool)
+      throws IOException {
+    InputStream in = name.equals(Console.DASH) ? console.in() : Files.newInputStream(path(name));
+    return new ShuffleReader(in, schema, pool);
   }
 
   private static Path path(String name) throws IOException {

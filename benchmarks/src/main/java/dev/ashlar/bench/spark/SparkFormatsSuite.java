@@ -27,7 +27,7 @@ public final class SparkFormatsSuite implements Suite {
     // Spark's code generator takes seconds to start, so these cells share this JVM.
     Settings shared =
         withDefaults(
-            settings, Map.of("-f", "0", "-wi", "4", "-w", "100ms", "-i", "3", "-r", "70ms"));
+            settings, Map.of("-f", "0", "-wi", "7", "-w", "100ms", "-i", "3", "-r", "70ms"));
     Jmh.run(
         LookupBenchmark.class,
         shared,

@@ -50,6 +50,14 @@ public final class Race {
 
   private final Map<String, Contender> contenders = new LinkedHashMap<>();
 
+  private boolean rehearsed;
+
+  /** Runs each round twice and times the second, so that none inherits another's caches. */
+  public Race rehearsed() {
+    rehearsed = true;
+    return this;
+  }
+
   public Race add(String name, Contender contender) {
     contenders.put(name, contender);
     return this;
@@ -96,6 +104,9 @@ public final class Race {
     double[][] samples = new double[times.length][rounds];
     for (int round = 0; round < rounds; round++) {
       for (int c = 0; c < times.length; c++) {
+        if (rehearsed) {
+          field.get(c).time(times[c]);
+        }
         samples[c][round] = field.get(c).time(times[c]) / per / times[c];
       }
     }

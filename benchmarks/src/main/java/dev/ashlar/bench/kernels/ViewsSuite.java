@@ -54,21 +54,11 @@ public final class ViewsSuite extends KernelSuite {
         if (settings.selects(shape.toString())) {
           try (Owned<AutoCloseable> open = new Owned<>()) {
             Dictionaries data = open.keep(new Dictionaries(shape, pool));
-            // Two races, because whoever follows a wait for Python starts on a cold processor.
-            Race strategies = strategies(data, open, pool);
-            Race engines = new Race();
-            add(
-                engines,
-                Report.OURS,
-                data,
-                pool,
-                batch -> Cast.cast(batch, Types.STRING_VIEW, pool));
+            Race race = inProcess(data, open, pool);
             if (fusion != null) {
-              addPeers(engines, data, fusion, open, pool);
+              addPeers(race, data, fusion, open, pool);
             }
-            Map<String, Double> cost = time(shape.toString(), strategies, settings, shape.rows());
-            cost.putAll(time(shape.toString(), engines, settings, shape.rows()));
-            costs.put(shape.toString(), cost);
+            costs.put(shape.toString(), time(shape.toString(), race, settings, shape.rows()));
           }
         }
       }
@@ -122,14 +112,16 @@ public final class ViewsSuite extends KernelSuite {
     for (Dictionaries.Shape shape : Dictionaries.shapes()) {
       if (shape.rows() <= 8192 && shape.values() <= 32_768) {
         try (Owned<AutoCloseable> open = new Owned<>()) {
-          strategies(open.keep(new Dictionaries(shape, pool)), open, pool).run(Duration.ofMillis(10), 1, 1);
+          inProcess(open.keep(new Dictionaries(shape, pool)), open, pool)
+              .run(Duration.ofMillis(10), 1, 1);
         }
       }
     }
   }
 
-  private static Race strategies(Dictionaries data, Owned<AutoCloseable> open, MemoryPool pool) {
-    Race race = new Race();
+  private static Race inProcess(Dictionaries data, Owned<AutoCloseable> open, MemoryPool pool) {
+    Race race = new Race().rehearsed();
+    add(race, Report.OURS, data, pool, batch -> Cast.cast(batch, Types.STRING_VIEW, pool));
     Supplier<DictionaryViews> fresh =
         () -> new DictionaryViews(Types.STRING_VIEW, Cast.OnMisfit.FAIL, pool);
     for (Strategy strategy : Strategy.values()) {

@@ -60,7 +60,7 @@ public final class ViewArray extends BytesArray {
   /** Returns views of the same values that share the source's bytes. */
   public static ViewArray over(OffsetBytesArray source, MemoryPool pool) {
     try (Hold _ = source.hold();
-        ViewWriter writer = new ViewWriter(source, source.length);
+        ViewWriter writer = new ViewWriter(source);
         Buffer views = pool.allocate((long) source.length * VIEW_BYTES)) {
       writer.writeAll(views.segment());
       return writer.assemble(source.length, source.validity, views);

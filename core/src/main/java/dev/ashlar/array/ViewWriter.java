@@ -35,14 +35,11 @@ public final class ViewWriter implements AutoCloseable {
   private final OffsetBytesArray source;
   private final long base;
   private final Owned<Buffer> windows = new Owned<>();
-  private final long[] starts;
-  private final int[] sizes;
+  private long[] starts = {};
+  private int[] sizes = {};
   private boolean outOfLine;
 
-  /** Prepares to write about {@code rows} views in all. */
-  public ViewWriter(OffsetBytesArray source, int rows) {
-    this.starts = new long[Math.clamp(rows, 1, STEP)];
-    this.sizes = new int[starts.length];
+  public ViewWriter(OffsetBytesArray source) {
     this.source = source;
     this.base = source.offset(0);
     long end = source.offset(source.length);
@@ -55,8 +52,17 @@ public final class ViewWriter implements AutoCloseable {
 
   /** Writes a view for each of {@code count} rows to the start of {@code target}. */
   public void write(int[] rows, int count, MemorySegment target) {
-    int from = source.offsetWidth == Integer.BYTES ? writeWhileLong(rows, count, target) : 0;
-    outOfLine |= from > 0;
+    // Most columns have only long values or only short ones, and each kind has a leaner loop.
+    int from = 0;
+    if (source.offsetWidth == Integer.BYTES) {
+      from = writeWhileLong(rows, count, target);
+      outOfLine |= from > 0;
+      from = writeWhileInline(rows, from, count, target);
+    }
+    if (starts.length < Math.min(count - from, STEP)) {
+      starts = new long[Math.min(count, STEP)];
+      sizes = new int[starts.length];
+    }
     for (int size; from < count; from += size) {
       size = Math.min(starts.length, count - from);
       source.locate(rows, from, size, starts, sizes);
@@ -88,7 +94,7 @@ public final class ViewWriter implements AutoCloseable {
     windows.close();
   }
 
-  /** Long values in one window take a third of the work. Returns the index of the first other. */
+  /** Returns the index of the first value that is not long. */
   private int writeWhileLong(int[] rows, int count, MemorySegment target) {
     MemorySegment offsets = source.offsets;
     MemorySegment data = source.data;
@@ -102,6 +108,24 @@ public final class ViewWriter implements AutoCloseable {
       target.set(INT, 16L * i, size);
       target.set(INT, 16L * i + 4, data.get(INT, start));
       target.set(LONG, 16L * i + 8, (start - base) << 32);
+    }
+    return count;
+  }
+
+  /** Returns the index of the first value that is long, or too near the end of the data. */
+  private int writeWhileInline(int[] rows, int from, int count, MemorySegment target) {
+    MemorySegment offsets = source.offsets;
+    MemorySegment data = source.data;
+    long last = data.byteSize() - MAX_INLINE;
+    for (int i = from; i < count; i++) {
+      long startAndEnd = offsets.get(LONG, 4L * rows[i]);
+      int start = (int) startAndEnd;
+      int size = (int) (startAndEnd >>> 32) - start;
+      if (size > MAX_INLINE || start > last) {
+        return i;
+      }
+      target.set(LONG, 16L * i, size | ((data.get(INT, start) & FIRST_FOUR[size & 15]) << 32));
+      target.set(LONG, 16L * i + 8, data.get(LONG, start + 4L) & NEXT_EIGHT[size & 15]);
     }
     return count;
   }

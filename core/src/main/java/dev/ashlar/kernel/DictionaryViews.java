@@ -187,7 +187,7 @@ public final class DictionaryViews implements AutoCloseable {
   }
 
   private ViewArray writeViews(OffsetBytesArray values, Indices keys) {
-    try (ViewWriter writer = new ViewWriter(values, keys.length());
+    try (ViewWriter writer = new ViewWriter(values);
         Buffer views = pool.allocate((long) keys.length() * ViewArray.VIEW_BYTES);
         Bitmap validity = keys.validity(values.validity(), pool)) {
       for (int from = 0, count; from < keys.length(); from += count) {

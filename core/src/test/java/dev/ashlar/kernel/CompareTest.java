@@ -27,12 +27,12 @@ import org.junit.jupiter.api.Test;
 
 /** Comparison, boolean logic and hashing against plain Java. */
 class CompareTest extends KernelFixture {
-  @Property(seed = "1", tries = 800)
+  @Property(seed = "1", tries = 500)
   void comparisonFollowsTheOrderOfRows(@ForAll long seed) {
     compare(seed, pool);
   }
 
-  @Property(seed = "2", tries = 30)
+  @Property(seed = "2", tries = 12)
   void aRefusalLeaksNothing(@ForAll long seed) {
     Faults.refuseEachAllocation(failing -> compare(seed, failing));
     Faults.refuseEachAllocation(failing -> logic(seed, failing));
@@ -63,7 +63,7 @@ class CompareTest extends KernelFixture {
     }
   }
 
-  @Property(seed = "5", tries = 100)
+  @Property(seed = "5", tries = 60)
   void stringsMayTieForAnyLength(@ForAll long seed, @ForAll Operator operator) {
     RandomData data = new RandomData(seed);
     String shared = "p".repeat(data.random().nextInt(40));

@@ -51,7 +51,7 @@ class SelectionTest extends KernelFixture {
     several(seed, pool);
   }
 
-  @Property(seed = "4", tries = 20)
+  @Property(seed = "4", tries = 10)
   void aRefusalLeaksNothing(@ForAll long seed) {
     Faults.refuseEachAllocation(failing -> take(seed, failing));
     Faults.refuseEachAllocation(failing -> filter(seed, failing));

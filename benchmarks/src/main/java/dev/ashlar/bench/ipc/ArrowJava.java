@@ -19,7 +19,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
 import org.apache.arrow.vector.ipc.ArrowStreamWriter;
 
-/** Arrow Java doing the suite's work, on its pooled allocator and without its null checks. */
+/** Arrow Java doing the suite's work, on its pooled allocator and straight from its buffers. */
 final class ArrowJava implements AutoCloseable {
   private final BufferAllocator allocator =
       new RootAllocator(
@@ -64,8 +64,10 @@ final class ArrowJava implements AutoCloseable {
       case Float8Vector numbers -> doubles(numbers);
       case BigIntVector numbers -> longs(numbers.getDataBuffer(), numbers.getValueCount());
       case IntVector numbers -> ints(numbers.getDataBuffer(), numbers.getValueCount());
-      case VarCharVector strings -> lengths(strings);
-      case ListVector lists -> lengths(lists) + digest(lists.getDataVector());
+      case VarCharVector strings ->
+          strings(strings.getOffsetBuffer(), strings.getDataBuffer(), vector.getValueCount());
+      case ListVector lists ->
+          lengths(lists.getOffsetBuffer(), vector.getValueCount()) + digest(lists.getDataVector());
       default -> {
         List<FieldVector> children = vector.getChildrenFromFields();
         yield digest(children.get(0)) + digest(children.get(1));
@@ -91,28 +93,35 @@ final class ArrowJava implements AutoCloseable {
 
   private static long doubles(Float8Vector vector) {
     ArrowBuf values = vector.getDataBuffer();
+    int count = vector.getValueCount();
     double sum = 0;
-    for (int row = 0; row < vector.getValueCount(); row++) {
-      sum += vector.isNull(row) ? 0 : Float8Vector.get(values, row);
+    for (int base = 0; base < count; base += 64) {
+      // A bitmap is padded to whole words only in a message, not in its buffer.
+      long valid = 0;
+      for (int at = base; at < Math.min(count, base + 64); at += 8) {
+        valid |= Byte.toUnsignedLong(vector.getValidityBuffer().getByte(at / 8)) << at;
+      }
+      for (valid &= -1L >>> Math.max(64 - (count - base), 0); valid != 0; valid &= valid - 1) {
+        sum += Float8Vector.get(values, base + Long.numberOfTrailingZeros(valid));
+      }
     }
     return (long) sum;
   }
 
-  private static long lengths(VarCharVector vector) {
+  private static long strings(ArrowBuf offsets, ArrowBuf data, int count) {
     long sum = 0;
-    for (int row = 0; row < vector.getValueCount(); row++) {
-      sum += vector.getValueLength(row); // Zero for a null.
+    for (int row = 0; row < count; row++) {
+      int start = offsets.getInt(4L * row);
+      int end = offsets.getInt(4L * row + 4);
+      sum += end > start ? end - start + data.getByte(end - 1L) : 0;
     }
     return sum;
   }
 
-  private static long lengths(ListVector vector) {
+  private static long lengths(ArrowBuf offsets, int count) {
     long sum = 0;
-    for (int row = 0; row < vector.getValueCount(); row++) {
-      sum +=
-          vector.isNull(row)
-              ? 0
-              : vector.getElementEndIndex(row) - vector.getElementStartIndex(row);
+    for (int row = 0; row < count; row++) {
+      sum += offsets.getInt(4L * row + 4) - offsets.getInt(4L * row);
     }
     return sum;
   }

@@ -39,7 +39,10 @@ final class Cell implements AutoCloseable {
       def total(c):
           if pa.types.is_struct(c.type): return sum(map(total, c.flatten()))
           if pa.types.is_list(c.type): return total(pc.list_value_length(c)) + total(pc.list_flatten(c))
-          if pa.types.is_string(c.type): return total(pc.binary_length(c))
+          if pa.types.is_string(c.type):
+              last = pc.binary_slice(c.cast(pa.binary()), -1, 1 << 30).combine_chunks()
+              codes = pa.Array.from_buffers(pa.int8(), total(pc.binary_length(last)), [None, last.buffers()[2]])
+              return total(pc.binary_length(c)) + total(codes)
           return int(pc.sum(c).as_py())
       def digest(source): return sum(total(c) for c in load(source).columns)
       def write(sink, codec=None):

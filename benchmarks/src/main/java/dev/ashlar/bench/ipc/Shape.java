@@ -1,5 +1,9 @@
 package dev.ashlar.bench.ipc;
 
+import static dev.ashlar.memory.Layouts.BYTE;
+import static dev.ashlar.memory.Layouts.DOUBLE;
+import static dev.ashlar.memory.Layouts.INT;
+import static dev.ashlar.memory.Layouts.LONG;
 import static java.util.stream.Collectors.joining;
 
 import dev.ashlar.array.Array;
@@ -18,6 +22,7 @@ import dev.ashlar.type.DataType.StructType;
 import dev.ashlar.type.Field;
 import dev.ashlar.type.Schema;
 import dev.ashlar.type.Types;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -82,7 +87,8 @@ enum Shape {
   }
 
   /**
-   * Consumes every value: the sum of the numbers that are not null, and of the strings' lengths.
+   * Consumes every value: the sum of the numbers that are not null, the lengths of lists and
+   * strings, and the last byte of each string.
    */
   static long digest(BatchReader opened) {
     long sum = 0;
@@ -102,49 +108,59 @@ enum Shape {
     return switch (array) {
       case FixedWidthArray numbers when numbers.type() instanceof FloatType -> doubles(numbers);
       case FixedWidthArray numbers ->
-          numbers.type().byteWidth() == 8 ? longs(numbers) : ints(numbers);
-      case OffsetBytesArray strings -> lengths(strings);
-      case ListArray lists -> lengths(lists) + digest(lists.elements());
+          numbers.type().byteWidth() == 8
+              ? longs(numbers.segment(), array.length())
+              : ints(numbers.segment(), array.length());
+      case OffsetBytesArray strings ->
+          strings(strings.offsets().segment(), strings.data().segment(), array.length());
+      case ListArray lists ->
+          lengths(lists.offsets().segment(), array.length()) + digest(lists.elements());
       default -> digest(array.children().get(0)) + digest(array.children().get(1));
     };
   }
 
-  private static long longs(FixedWidthArray array) {
+  private static long longs(MemorySegment values, int count) {
     long sum = 0;
-    for (int row = 0; row < array.length(); row++) {
-      sum += array.getLong(row);
+    for (int row = 0; row < count; row++) {
+      sum += values.getAtIndex(LONG, row);
     }
     return sum;
   }
 
-  private static long ints(FixedWidthArray array) {
+  private static long ints(MemorySegment values, int count) {
     long sum = 0;
-    for (int row = 0; row < array.length(); row++) {
-      sum += array.getInt(row);
+    for (int row = 0; row < count; row++) {
+      sum += values.getAtIndex(INT, row);
     }
     return sum;
   }
 
   private static long doubles(FixedWidthArray array) {
+    MemorySegment values = array.segment();
     double sum = 0;
-    for (int row = 0; row < array.length(); row++) {
-      sum += array.isNull(row) ? 0 : array.getDouble(row);
+    for (int base = 0; base < array.length(); base += 64) {
+      for (long valid = array.validWord(base); valid != 0; valid &= valid - 1) {
+        sum += values.getAtIndex(DOUBLE, base + (long) Long.numberOfTrailingZeros(valid));
+      }
     }
     return (long) sum;
   }
 
-  private static long lengths(OffsetBytesArray array) {
+  private static long strings(MemorySegment offsets, MemorySegment data, int count) {
     long sum = 0;
-    for (int row = 0; row < array.length(); row++) {
-      sum += array.isNull(row) ? 0 : array.size(row);
+    for (int row = 0; row < count; row++) {
+      int start = offsets.get(INT, 4L * row);
+      int end = offsets.get(INT, 4L * row + 4);
+      sum += end > start ? end - start + data.get(BYTE, end - 1L) : 0;
     }
     return sum;
   }
 
-  private static long lengths(ListArray array) {
+  /** A null that was written has no length. */
+  private static long lengths(MemorySegment offsets, int count) {
     long sum = 0;
-    for (int row = 0; row < array.length(); row++) {
-      sum += array.isNull(row) ? 0 : array.end(row) - array.start(row);
+    for (int row = 0; row < count; row++) {
+      sum += offsets.get(INT, 4L * row + 4) - offsets.get(INT, 4L * row);
     }
     return sum;
   }

@@ -139,13 +139,23 @@ public final class OffsetBytesArray extends BytesArray {
     if (Utf8.isAscii(data, offset(0), end)) {
       return true;
     }
-    for (int row = 0; row < length; row++) {
-      long start = Offsets.get(offsets, offsetWidth, row);
-      if (start < end && !Utf8.isBoundary(data.get(BYTE, start))) {
-        return false;
-      }
+    return Utf8.isValid(data, offset(0), end) && startOnCharacters(end);
+  }
+
+  /** Whether no value starts with a continuation byte, 10xxxxxx. */
+  private boolean startOnCharacters(long end) {
+    int rows = length;
+    while (offset(rows - 1) == end) {
+      rows--;
     }
-    return Utf8.isValid(data, offset(0), end);
+    int continues = 0;
+    for (int row = 0; row < rows; row++) {
+      long start =
+          offsetWidth == Integer.BYTES ? offsets.get(INT, 4L * row) : offsets.get(LONG, 8L * row);
+      int first = data.get(BYTE, start);
+      continues |= first & ~(first << 1);
+    }
+    return (continues & 0x80) == 0;
   }
 
   @Override

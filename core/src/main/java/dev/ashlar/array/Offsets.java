@@ -40,7 +40,7 @@ final class Offsets {
     if (first < 0 || last > limit) {
       throw Array.invalid("the offsets span %d to %d, outside 0 to %d", first, last, limit);
     }
-    if (width == Integer.BYTES && ascend(offsets, length)) {
+    if (width == Integer.BYTES ? ascend(offsets, length) : ascendLarge(offsets, length)) {
       return;
     }
     for (int row = 0; row < length; row++) {
@@ -59,5 +59,17 @@ final class Offsets {
       signs |= end | (end - offsets.getAtIndex(INT, row));
     }
     return signs >= 0;
+  }
+
+  private static boolean ascendLarge(MemorySegment offsets, int length) {
+    MemorySegment ends = offsets.asSlice(Long.BYTES);
+    long signs = 0;
+    long sizes = 0;
+    for (int row = 0; row < length; row++) {
+      long end = ends.getAtIndex(LONG, row);
+      signs |= end;
+      sizes |= end - offsets.getAtIndex(LONG, row);
+    }
+    return signs >= 0 && sizes >>> 31 == 0;
   }
 }

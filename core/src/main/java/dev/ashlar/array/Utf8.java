@@ -11,6 +11,10 @@ public final class Utf8 {
   private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
   private static final int SHORT_RUN = 48;
 
+  private static final long ONES = 0x0101_0101_0101_0101L;
+  private static final int LONG_TEXT = 256;
+  private static final int CHUNK_WORDS = 256;
+
   private Utf8() {}
 
   /** Whether the bytes from {@code from} up to {@code to} are all ASCII. */
@@ -35,17 +39,90 @@ public final class Utf8 {
             : isAscii(bytes, from, to))) {
       return true;
     }
+    long before = 0;
     long at = from;
-    while (at < to) {
-      long word = Bytes.word(bytes, at, (int) Math.min(Long.BYTES, to - at));
-      int ascii = Long.numberOfTrailingZeros(word & HIGH_BITS) >>> 3;
-      int step = ascii > 0 ? ascii : sequenceLength((int) word);
-      if (step == 0) {
+    if (to - from >= LONG_TEXT) {
+      long words = (to - from) / Long.BYTES;
+      if (!areValidWords(bytes.asSlice(from, words * Long.BYTES))) {
         return false;
       }
-      at += step;
+      at += words * Long.BYTES;
+      before = bytes.get(LONG, at - Long.BYTES);
+    }
+    // The last word is padded with zeros, which show up a sequence that is cut short.
+    for (; at <= to; at += Long.BYTES) {
+      long word = Bytes.word(bytes, at, (int) Math.min(Long.BYTES, to - at));
+      if (!isAscii(before, word) && faults(before, word) != 0) {
+        return false;
+      }
+      before = word;
     }
     return true;
+  }
+
+  /**
+   * Lists the words that are not ASCII, and then checks those. Neither loop has a branch that
+   * depends on the text, so a sprinkling of accents costs no mispredictions.
+   */
+  private static boolean areValidWords(MemorySegment text) {
+    long words = text.byteSize() / Long.BYTES;
+    int[] suspects = new int[(int) Math.min(words, CHUNK_WORDS)];
+    // On the heap, these loops stay fast however deep the compiler has inlined them. Word zero
+    // is the last of the chunk before.
+    long[] chunk = new long[suspects.length + 1];
+    long faults = 0;
+    for (long done = 0; done < words && faults == 0; done += suspects.length) {
+      int count = (int) Math.min(suspects.length, words - done);
+      MemorySegment.copy(text, LONG, done * Long.BYTES, chunk, 1, count);
+      int found = findSuspects(chunk, count, suspects);
+      for (int i = 0; i < found; i++) {
+        faults |= faults(chunk[suspects[i]], chunk[suspects[i] + 1]);
+      }
+      chunk[0] = chunk[count];
+    }
+    return faults == 0;
+  }
+
+  private static int findSuspects(long[] chunk, int count, int[] suspects) {
+    int found = 0;
+    for (int i = 0; i < count; i++) {
+      suspects[found] = i;
+      found += Long.signum(((chunk[i] >>> 40 | chunk[i + 1]) & HIGH_BITS) >>> 1);
+    }
+    return found;
+  }
+
+  /** Whether a word is ASCII, and so are the three bytes that could start a sequence into it. */
+  private static boolean isAscii(long before, long word) {
+    return ((before >>> 40 | word) & HIGH_BITS) == 0;
+  }
+
+  /**
+   * Checks eight bytes at once, each against the three before it, and returns zero if all are
+   * right. Each test leaves its answer for a byte in that byte's high bit; shifting left by n
+   * brings bit 7 - n there.
+   */
+  private static long faults(long before, long word) {
+    long back1 = word << 8 | before >>> 56;
+    long back2 = word << 16 | before >>> 48;
+    long back3 = word << 24 | before >>> 40;
+    long afterLead = back1 & back1 << 1;
+    long afterLead3 = afterLead & back1 << 2;
+    long expected =
+        afterLead
+            | (back2 & back2 << 1 & back2 << 2)
+            | (back3 & back3 << 1 & back3 << 2 & back3 << 3);
+    long misplaced = expected ^ (word & ~(word << 1));
+
+    // C0 and C1 could only start an overlong form.
+    long overlong2 = afterLead & ~((back1 & 0x3E * ONES) + 0x7F * ONES);
+    // E0 is overlong if bit 5 of the next byte is clear, and ED a surrogate if it is set.
+    long fifth = word >>> 5 & ONES;
+    long range3 = ~(((back1 & 0x1F * ONES) ^ (fifth * 0x0D)) + 0x7F * ONES);
+    // A sequence of four names its plane, which must be from 1 to 16.
+    long plane = (back1 & 0x0F * ONES) << 2 | (word >>> 4 & 0x03 * ONES);
+    long range4 = back1 << 3 & (~(plane + 0x7F * ONES) | (plane + (0x7F - 16) * ONES));
+    return (misplaced | overlong2 | (afterLead3 & (range3 | range4))) & HIGH_BITS;
   }
 
   /**
@@ -75,19 +152,5 @@ public final class Utf8 {
     return (value & 0xC0) != 0x80;
   }
 
-  /** Returns the length of the multi-byte sequence in the low bytes, or zero if it is malformed. */
-  private static int sequenceLength(int bytes) {
-    if ((bytes & 0xC0E0) == 0x80C0) {
-      return (bytes & 0x1F) >= 2 ? 2 : 0;
-    }
-    if ((bytes & 0xC0C0F0) == 0x8080E0) {
-      int codePoint = (bytes & 0x0F) << 12 | (bytes >>> 8 & 0x3F) << 6;
-      return codePoint >= 0x800 && !Character.isSurrogate((char) codePoint) ? 3 : 0;
-    }
-    if ((bytes & 0xC0C0C0F8) == 0x808080F0) {
-      int plane = (bytes & 0x07) << 2 | (bytes >>> 12 & 0x03);
-      return plane >= 1 && plane <= 16 ? 4 : 0;
-    }
-    return 0;
-  }
+  
 }

@@ -17,9 +17,14 @@ import org.jspecify.annotations.Nullable;
 final class Body implements AutoCloseable {
   private final MemoryPool pool;
   private final @Nullable Codec codec;
-  private final Longs nodes = new Longs(16);
-  private final Longs places = new Longs(32);
-  private final Longs variadicCounts = new Longs(0);
+
+  /** The length and the null count of each array. */
+  final Longs nodes = new Longs(16);
+
+  /** The offset and the size of each buffer. */
+  final Longs places = new Longs(32);
+
+  final Longs variadicCounts = new Longs(0);
   private final List<MemorySegment> buffers = new ArrayList<>();
   private final Owned<Buffer> scratch = new Owned<>();
   private long length;
@@ -59,6 +64,9 @@ final class Body implements AutoCloseable {
 
   /** Returns the chosen values side by side: without a copy, if they already are. */
   MemorySegment gather(MemorySegment values, long width, Ranges rows) {
+    if (rows.total() * width == values.byteSize()) {
+      return values;
+    }
     return rows.count() > 1
         ? copy(values, width, rows)
         : values.asSlice(rows.count() == 0 ? 0 : rows.start(0) * width, rows.total() * width);
@@ -93,8 +101,14 @@ final class Body implements AutoCloseable {
     }
   }
 
+  /** Frees the scratch, and leaves the body empty for the next message. */
   @Override
   public void close() {
+    nodes.clear();
+    places.clear();
+    variadicCounts.clear();
+    buffers.clear();
+    length = 0;
     scratch.close();
   }
 }

@@ -89,7 +89,8 @@ final class FlatTable {
     return new Vector(bytes, inside(bytes, head + 4L, size * stride), (int) size, stride);
   }
 
-  private int find(int field, int width) {
+  /** Returns the position of a field in the bytes, or -1 if it is absent. */
+  int find(int field, int width) {
     int slot = 4 + 2 * field;
     int offset = slot + 2 <= vtableSize ? bytes.getChar(vtable + slot) : 0;
     return offset == 0 ? -1 : inside(bytes, (long) start + offset, width);

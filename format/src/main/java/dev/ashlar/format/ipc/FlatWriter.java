@@ -89,9 +89,7 @@ final class FlatWriter {
   private int addStructs(Structs structs) {
     Longs words = structs.words;
     int head = addVector(words.size() / structs.stride, 8L * words.size(), 8);
-    for (int i = 0; i < words.size(); i++) {
-      bytes.putLong(head + 4 + 8 * i, words.get(i));
-    }
+    words.copyTo(bytes, head + 4);
     return head;
   }
 

@@ -44,6 +44,8 @@ public final class IpcWriter implements AutoCloseable {
   private final boolean file;
   private final @Nullable Codec codec;
   private final FlatWriter metadata = new FlatWriter();
+  private final BatchHeader batchHeader;
+  private final Body batchBody;
 
   /** Every dictionary in pre-order, and those that lie in no other. */
   private final Owned<DictionaryWriter> dictionaries = new Owned<>();
@@ -69,13 +71,13 @@ public final class IpcWriter implements AutoCloseable {
     this.options = options;
     this.file = file;
     this.codec = compression == Compression.NONE ? null : compression.newCodec(pool);
+    this.batchHeader = new BatchHeader(compression);
+    this.batchBody = new Body(pool, codec);
     schema.fields().forEach(field -> findDictionaries(field.type(), outermost, 0));
     if (file) {
       sink.writeNumber(Message.MAGIC, Long.BYTES);
     }
-    try (Body none = new Body(pool, null)) {
-      send(Message.SCHEMA, SchemaEncoder.encode(schema), none);
-    }
+    send(Message.SCHEMA, SchemaEncoder.encode(schema), batchBody);
   }
 
   /** Starts a file, whose batches can be read in any order. The caller closes the writer. */
@@ -110,7 +112,7 @@ public final class IpcWriter implements AutoCloseable {
   public void write(Batch batch) {
     ensureWritable();
     try (Hold _ = batch.hold();
-        Body body = new Body(pool, codec)) {
+        Body body = batchBody) {
       requireTypes(batch);
       ArrayEncoder encoder = new ArrayEncoder(body, outermost);
       Ranges rows = Ranges.of(0, batch.rowCount());
@@ -118,7 +120,7 @@ public final class IpcWriter implements AutoCloseable {
         encoder.add(column, true, rows, null);
       }
       long start = sink.position();
-      send(Message.BATCH, body.describe(batch.rowCount(), options.compression()), body);
+      send(batchHeader.encode(batch.rowCount(), body), body);
       if (file) {
         addBlock(batchBlocks, start, body);
       }
@@ -197,7 +199,10 @@ public final class IpcWriter implements AutoCloseable {
   }
 
   private void send(int kind, Table header, Body body) {
-    ByteBuffer encoded = metadata.encode(table(Message.V5, kind, header, body.length()));
+    send(metadata.encode(table(Message.V5, kind, header, body.length())), body);
+  }
+
+  private void send(ByteBuffer encoded, Body body) {
     ended = "failed part of the way through a message";
     sink.writeNumber(END_OF_STREAM | (long) encoded.remaining() << 32, Long.BYTES);
     sink.write(encoded);

@@ -1,5 +1,6 @@
 package dev.ashlar.format.ipc;
 
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** A growing list of primitive longs. */
@@ -31,13 +32,21 @@ final class Longs {
     return size;
   }
 
+  void clear() {
+    size = 0;
+  }
+
+  void copyTo(ByteBuffer target, int at) {
+    for (int i = 0; i < size; i++) {
+      target.putLong(at + Long.BYTES * i, values[i]);
+    }
+  }
+
   void sort() {
     Arrays.sort(values, 0, size);
   }
 
-  /** In a sorted list, returns the position of the last value that is at most {@code key}. */
-  int floor(long key) {
-    int found = Arrays.binarySearch(values, 0, size, key);
-    return found >= 0 ? found : -found - 2;
+  long[] toArray() {
+    return Arrays.copyOf(values, size);
   }
 }

@@ -18,6 +18,13 @@ final class Mask {
   /** Returns the bits of the given rows. */
   static Mask gather(Bitmap bits, Ranges rows) {
     Mask mask = new Mask((int) rows.total());
+    if (rows.count() == 1 && (bits.offset() + rows.start(0)) % 8 == 0) {
+      MemorySegment target = mask.bytes();
+      long from = (bits.offset() + rows.start(0)) / 8;
+      MemorySegment.copy(bits.buffer().segment(), from, target, 0, target.byteSize());
+      mask.words[mask.words.length - 1] &= -1L >>> -mask.length;
+      return mask;
+    }
     for (int range = 0; range < rows.count(); range++) {
       long size = rows.size(range);
       for (long done = 0; done < size; done += 64) {

@@ -1,54 +1,50 @@
 package dev.ashlar.format.ipc;
 
+import java.util.Arrays;
+
 /** The rows or bytes of an array that get written: ascending ranges that do not touch. */
 final class Ranges {
-  private final Longs starts;
+  /**
+   * For each range, its start and where that is in the output; then an unused start and the total.
+   */
+  private final long[] table;
 
-  /** Where each range starts in the output, and then the output's length. */
-  private final Longs positions;
-
-  private Ranges(int capacity) {
-    starts = new Longs(capacity);
-    positions = new Longs(capacity + 1).add(0);
+  private Ranges(long[] table) {
+    this.table = table;
   }
 
   static Ranges of(long start, long end) {
-    return new Ranges(1).append(start, end);
-  }
-
-  private Ranges append(long start, long end) {
-    if (end > start) {
-      positions.add(total() + end - start);
-      starts.add(start);
-    }
-    return this;
+    return new Ranges(end > start ? new long[] {start, 0, 0, end - start} : new long[2]);
   }
 
   int count() {
-    return starts.size();
+    return table.length / 2 - 1;
   }
 
   long start(int index) {
-    return starts.get(index);
+    return table[2 * index];
   }
 
   long size(int index) {
-    return positions.get(index + 1) - positions.get(index);
+    return position(index + 1) - position(index);
   }
 
   /** Returns where a range starts in the output. */
   long position(int index) {
-    return positions.get(index);
+    return table[2 * index + 1];
   }
 
   long total() {
-    return positions.get(count());
+    return table[table.length - 1];
   }
 
   /** Returns where a point of the input, which must be in a range, lies in the output. */
   long translate(long point) {
-    int index = starts.floor(point);
-    return position(index) + point - start(index);
+    int low = 0;
+    for (int left = count(); left > 1; left -= left / 2) {
+      low += start(low + left / 2) <= point ? left / 2 : 0;
+    }
+    return position(low) + point - start(low);
   }
 
   /** Returns the row of the input that each row of the output comes from. */
@@ -63,11 +59,7 @@ final class Ranges {
   }
 
   Ranges times(long factor) {
-    Ranges scaled = new Ranges(count());
-    for (int i = 0; i < count(); i++) {
-      scaled.append(start(i) * factor, (start(i) + size(i)) * factor);
-    }
-    return scaled;
+    return factor == 0 ? of(0, 0) : new Ranges(Arrays.stream(table).map(n -> n * factor).toArray());
   }
 
   /** Forms the union of ranges that come in any order and may overlap. */
@@ -89,14 +81,16 @@ final class Ranges {
     Ranges build() {
       starts.sort();
       ends.sort();
-      Ranges union = new Ranges(1);
+      Longs table = new Longs(4);
+      long total = 0;
       for (int i = 0, first = 0; i < starts.size(); i++) {
         if (i + 1 == starts.size() || ends.get(i) < starts.get(i + 1)) {
-          union.append(starts.get(first), ends.get(i));
+          table.add(starts.get(first)).add(total);
+          total += ends.get(i) - starts.get(first);
           first = i + 1;
         }
       }
-      return union;
+      return new Ranges(table.add(0).add(total).toArray());
     }
   }
 }

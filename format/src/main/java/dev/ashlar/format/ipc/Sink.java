@@ -6,16 +6,27 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.nio.channels.GatheringByteChannel;
 import java.nio.channels.WritableByteChannel;
+import java.util.ArrayList;
+import java.util.List;
 
-/** A writer's channel. Small pieces are gathered on the heap, and large ones go out directly. */
+/**
+ * A writer's channel. Small pieces are copied together on the heap; large ones are only referred to
+ * until the next {@link #flush}, which gives the channel all of them in one call if it can.
+ */
 final class Sink {
   private static final int DIRECT_FROM = 16 << 10;
   private static final int MOST_STAGED = 64 << 10;
 
   private final WritableByteChannel channel;
+  private final List<ByteBuffer> queued = new ArrayList<>();
   private ByteBuffer staged = MessageReader.allocate(1 << 10);
-  private long flushed;
+
+  /** The staged bytes before this are in the queue. */
+  private int stagedQueued;
+
+  private long position;
 
   Sink(WritableByteChannel channel) {
     this.channel = ByteChannels.requireBlocking(channel);
@@ -26,44 +37,68 @@ final class Sink {
   }
 
   long position() {
-    return flushed + staged.position();
+    return position;
   }
 
   /** Writes the low {@code size} bytes of a number. */
   void writeNumber(long value, int size) {
     int at = room(Long.BYTES).position();
     staged.putLong(at, value).position(at + size);
+    position += size;
   }
 
   void write(ByteBuffer bytes) {
+    position += bytes.remaining();
     if (bytes.remaining() < DIRECT_FROM) {
       room(bytes.remaining()).put(bytes);
     } else {
-      flush();
-      drain(bytes);
+      queueStaged();
+      queued.add(bytes);
     }
   }
 
   void writePadded(MemorySegment bytes) {
     long size = bytes.byteSize();
-    if (size >= DIRECT_FROM && bytes.isNative()) {
+    if (size < DIRECT_FROM) {
+      int at = room((int) size + Long.BYTES).position();
+      MemorySegment.copy(bytes, BYTE, 0, staged.array(), staged.arrayOffset() + at, (int) size);
+      staged.putLong(at + (int) size, 0).position(at + (int) padded(size));
+      position += padded(size);
+    } else if (bytes.isNative()) {
       for (long done = 0; done < size; done += ByteChannels.STEP) {
         write(ByteChannels.step(bytes, done));
       }
+      writeNumber(0, (int) (padded(size) - size));
     } else {
-      for (long done = 0; done < size; done += MOST_STAGED) {
-        int count = (int) Math.min(MOST_STAGED, size - done);
-        int at = room(count).position();
-        MemorySegment.copy(bytes, BYTE, done, staged.array(), staged.arrayOffset() + at, count);
-        staged.position(at + count);
+      int step = DIRECT_FROM / 2;
+      for (long done = 0; done < size; done += step) {
+        writePadded(bytes.asSlice(done, Math.min(step, size - done)));
       }
     }
-    writeNumber(0, (int) (padded(size) - size));
   }
 
   void flush() {
-    drain(staged.flip());
-    staged.clear();
+    try {
+      if (queued.isEmpty()) {
+        drain(staged.flip());
+      } else {
+        queueStaged();
+        drain(queued.toArray(ByteBuffer[]::new));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      queued.clear();
+      staged.clear();
+      stagedQueued = 0;
+    }
+  }
+
+  private void queueStaged() {
+    if (staged.position() > stagedQueued) {
+      queued.add(staged.slice(stagedQueued, staged.position() - stagedQueued));
+      stagedQueued = staged.position();
+    }
   }
 
   private ByteBuffer room(int size) {
@@ -79,13 +114,18 @@ final class Sink {
     return staged;
   }
 
-  private void drain(ByteBuffer bytes) {
-    try {
-      while (bytes.hasRemaining()) {
-        flushed += channel.write(bytes);
+  private void drain(ByteBuffer[] pieces) throws IOException {
+    for (int i = 0; i < pieces.length; i++) {
+      while (channel instanceof GatheringByteChannel gathering && pieces[i].hasRemaining()) {
+        gathering.write(pieces, i, pieces.length - i);
       }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      drain(pieces[i]);
+    }
+  }
+
+  private void drain(ByteBuffer bytes) throws IOException {
+    while (bytes.hasRemaining()) {
+      channel.write(bytes);
     }
   }
 }

@@ -146,11 +146,4 @@ public final class Utf8 {
     }
     return (seen & HIGH_BITS) == 0;
   }
-
-  /** Whether a character can start at this byte. */
-  static boolean isBoundary(byte value) {
-    return (value & 0xC0) != 0x80;
-  }
-
-  
 }

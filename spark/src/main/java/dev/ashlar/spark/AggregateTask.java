@@ -13,6 +13,7 @@ import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.apache.spark.PartitionEvaluator;
 import org.apache.spark.PartitionEvaluatorFactory;
 import org.apache.spark.SparkEnv;
@@ -51,12 +52,13 @@ final class AggregateTask implements BatchReader {
   private final GroupBy query;
   private final Schema rows;
   private final TaskMemory memory;
-  private final BatchReader input;
+  private final Supplier<BatchReader> source;
   private final EncodedRows rowsOut;
 
   /** Opened at the first batch, since it plans for the encodings of the keys. */
   private volatile @Nullable Aggregation operator;
 
+  private @Nullable BatchReader input;
   private long nanos;
   private boolean inputEnded;
   private boolean closed;
@@ -67,7 +69,7 @@ final class AggregateTask implements BatchReader {
     this.rows = plan.grouping().input();
     this.memory = new TaskMemory(task, this::spill);
     Schema pushed = plan.stage() == Stage.FINAL ? query.partialSchema(rows) : rows;
-    this.input = plan.opener().open(partition, pushed, memory.pool);
+    this.source = () -> plan.opener().open(partition, pushed, memory.pool);
     this.rowsOut = new EncodedRows(this);
   }
 
@@ -94,6 +96,9 @@ final class AggregateTask implements BatchReader {
   }
 
   private void feed() {
+    if (input == null) {
+      input = source.get();
+    }
     memory.obtainAdvance();
     try (Batch batch = input.next()) {
       long start = System.nanoTime();
@@ -146,7 +151,7 @@ final class AggregateTask implements BatchReader {
     }
     closed = inputEnded = true;
     try (memory;
-        input;
+        BatchReader _ = input;
         rowsOut;
         Aggregation open = operator) {
       if (open != null) {

@@ -21,18 +21,16 @@ import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
 import scala.reflect.ClassTag;
 
 /**
  * One stage of a group-by as an operator of Spark's. It reads its child's columns in bulk where the
  * child has them, and emits unsafe rows.
- *
- * <p>Spark copies, compares and prints an operator through the fields of a Scala case class: the
- * elements of the product here are the arguments of the constructor, which must be public.
  */
 @SuppressWarnings("serial") // Scala's sequences are serializable, though their interface is not.
-public final class AshlarAggregateExec extends SparkPlan {
+public final class AshlarAggregateExec extends CaseOperator {
   private static final long serialVersionUID = 1;
 
   final Stage stage;
@@ -42,7 +40,6 @@ public final class AshlarAggregateExec extends SparkPlan {
   final Seq<Attribute> input;
 
   private final Seq<Attribute> output;
-  private final SparkPlan child;
   private @Nullable Gauges gauges;
 
   /** For Spark's use in copying plans. */
@@ -52,11 +49,11 @@ public final class AshlarAggregateExec extends SparkPlan {
       Seq<Attribute> input,
       Seq<Attribute> output,
       SparkPlan child) {
+    super(child);
     this.stage = stage;
     this.grouping = grouping;
     this.input = input;
     this.output = output;
-    this.child = child;
   }
 
   @Override
@@ -68,12 +65,8 @@ public final class AshlarAggregateExec extends SparkPlan {
             list(input).stream().map(column -> ids.indexOf(column.exprId())).toList(),
             available.stream().map(Attribute::dataType).toList());
     return child.supportsColumnar()
-        ? run(
-            child.executeColumnar(),
-            (batches, schema, pool) ->
-                new ColumnarReader(batches, selection, schema, /* keepsDictionaries= */ true, pool))
-        : run(
-            child.execute(), (rows, schema, pool) -> new RowReader(rows, selection, schema, pool));
+        ? run(child.executeColumnar(), selection::readColumns)
+        : run(child.execute(), selection::readRows);
   }
 
   private <T> RDD<InternalRow> run(RDD<T> partitions, AggregateTask.Opener<T> opener) {
@@ -85,10 +78,6 @@ public final class AshlarAggregateExec extends SparkPlan {
     return atLeastOne.mapPartitionsWithEvaluator(
         new AggregateTask.Factory<>(stage, grouping, opener, gauges()),
         ClassTag.apply(InternalRow.class));
-  }
-
-  SparkPlan child() {
-    return child;
   }
 
   @Override
@@ -168,42 +157,12 @@ public final class AshlarAggregateExec extends SparkPlan {
   }
 
   @Override
-  public Seq<SparkPlan> children() {
-    return seq(List.of(child));
-  }
-
-  @Override
-  public SparkPlan withNewChildrenInternal(
-      scala.collection.immutable.IndexedSeq<SparkPlan> children) {
+  public SparkPlan withNewChildrenInternal(IndexedSeq<SparkPlan> children) {
     return new AshlarAggregateExec(stage, grouping, input, output, children.head());
   }
 
-  private List<Object> elements() {
+  @Override
+  List<Object> elements() {
     return List.of(stage, grouping, input, output, child);
-  }
-
-  @Override
-  public int productArity() {
-    return elements().size();
-  }
-
-  @Override
-  public Object productElement(int index) {
-    return elements().get(index);
-  }
-
-  @Override
-  public boolean canEqual(Object other) {
-    return other instanceof AshlarAggregateExec;
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof AshlarAggregateExec that && elements().equals(that.elements());
-  }
-
-  @Override
-  public int hashCode() {
-    return elements().hashCode();
   }
 }

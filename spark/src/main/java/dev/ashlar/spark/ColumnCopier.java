@@ -111,7 +111,7 @@ final class ColumnCopier implements AutoCloseable {
     return bulk != null ? bulk : viaRows(vector, count);
   }
 
-  /** Returns the values in Arrow's form, or null if Spark has no getter for many of this type. */
+  /** Returns the values in Arrow's form, or null if the type has no bulk path. */
   private @Nullable MemorySegment values(WritableColumnVector vector, int count) {
     return switch (type) {
       case ByteType _ -> MemorySegment.ofArray(vector.getBytes(0, count));
@@ -126,6 +126,7 @@ final class ColumnCopier implements AutoCloseable {
           widen(Arrays.stream(vector.getInts(0, count)).asLongStream().toArray());
       case DecimalType _ when DecimalType.is64BitDecimalType(type) ->
           widen(vector.getLongs(0, count));
+      case DecimalType _ -> wideDecimals(vector, count);
       default -> null;
     };
   }
@@ -135,6 +136,25 @@ final class ColumnCopier implements AutoCloseable {
     for (int i = 0; i < unscaled.length; i++) {
       wide[2 * i] = unscaled[i];
       wide[2 * i + 1] = unscaled[i] >> 63;
+    }
+    return MemorySegment.ofArray(wide);
+  }
+
+  /** Spark keeps these as big-endian bytes of any length. */
+  private static MemorySegment wideDecimals(ColumnVector vector, int count) {
+    long[] wide = new long[2 * count];
+    for (int i = 0; i < count; i++) {
+      if (!vector.isNullAt(i)) {
+        byte[] bytes = vector.getBinary(i);
+        long low = bytes[0] >> 7;
+        long high = low;
+        for (byte next : bytes) {
+          high = (high << 8) | (low >>> 56);
+          low = (low << 8) | (next & 0xFF);
+        }
+        wide[2 * i] = low;
+        wide[2 * i + 1] = high;
+      }
     }
     return MemorySegment.ofArray(wide);
   }

@@ -1,12 +1,19 @@
 package dev.ashlar.spark;
 
+import dev.ashlar.array.BatchReader;
+import dev.ashlar.memory.MemoryPool;
+import dev.ashlar.type.Schema;
 import java.io.Serializable;
+import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * The columns that a reader takes from Spark's rows or batches.
@@ -25,6 +32,20 @@ record Selection(List<Integer> positions, List<DataType> source) implements Seri
 
   DataType type(int column) {
     return source.get(positions.get(column));
+  }
+
+  /** Reads an operator's columnar input. */
+  BatchReader readColumns(Iterator<ColumnarBatch> batches, Schema schema, MemoryPool pool) {
+    return new ColumnarReader(batches, this, schema, /* keepsDictionaries= */ true, pool);
+  }
+
+  /** Reads an operator's input of rows, which are all plain or all {@link Collector}s. */
+  BatchReader readRows(Iterator<InternalRow> input, Schema schema, MemoryPool pool) {
+    var peeking = CollectionConverters.asScala(input).buffered();
+    Iterator<InternalRow> rows = CollectionConverters.asJava(peeking);
+    return peeking.hasNext() && peeking.head() instanceof Collector
+        ? readColumns(Collector.batches(rows), schema, pool)
+        : new RowReader(rows, this, schema, pool);
   }
 
   /** Returns Spark's generated code for copying these columns of any row into an unsafe one. */

@@ -6,6 +6,7 @@ import dev.ashlar.aggregate.Stage;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.CodegenSupport;
 import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.ColumnarToRowExec;
 import org.apache.spark.sql.execution.ProjectExec;
@@ -30,24 +31,31 @@ final class Shortcuts extends ColumnarRule {
 
   /** Input that needed no shuffle needs no partial stage either. */
   private static AshlarAggregateExec mergeStages(AshlarAggregateExec last) {
-    if (!(last.child() instanceof AshlarAggregateExec first) || first.stage != Stage.PARTIAL) {
+    if (!(last.child instanceof AshlarAggregateExec first) || first.stage != Stage.PARTIAL) {
       return last;
     }
     AshlarAggregateExec both =
         new AshlarAggregateExec(
-            Stage.SINGLE, last.grouping, first.input, last.output(), first.child());
+            Stage.SINGLE, last.grouping, first.input, last.output(), first.child);
     both.copyTagsFrom(last);
     return both;
   }
 
-  /** Skips the turn from columns into rows, unless something is computed from those rows. */
+  /** Takes a scan's columns as they are, or else has generated code write columns for rows. */
   private static SparkPlan readColumns(AshlarAggregateExec aggregate) {
-    SparkPlan below = aggregate.child();
+    SparkPlan below = aggregate.child;
     while (below instanceof ProjectExec project
         && project.projectList().forall(column -> column instanceof Attribute)) {
       below = project.child();
     }
     SparkPlan source = below instanceof ColumnarToRowExec toRows ? toRows.child() : below;
-    return source.supportsColumnar() ? aggregate.withNewChildren(seq(List.of(source))) : aggregate;
+    if (source.supportsColumnar()) {
+      return aggregate.withNewChildren(seq(List.of(source)));
+    }
+    boolean collects =
+        aggregate.child instanceof CodegenSupport
+            && !(aggregate.child instanceof AshlarCollectExec)
+            && aggregate.child.output().forall(column -> Collector.takes(column.dataType()));
+    return collects ? aggregate.mapChildren(AshlarCollectExec::new) : aggregate;
   }
 }

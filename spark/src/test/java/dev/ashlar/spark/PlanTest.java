@@ -15,6 +15,7 @@ import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The shape of plans, with adaptive execution on and off. */
@@ -76,7 +77,37 @@ class PlanTest {
     spark.read().format(format).load(files).createOrReplaceTempView("t");
     Outcome outcome =
         Outcome.sameAsSpark(spark, "select p, k, sum(v), stddev(v) from t group by p, k");
-    assertThat(outcome.ashlarOperators().getLast().child()).isInstanceOf(FileSourceScanExec.class);
+    assertThat(outcome.ashlarOperators().getLast().child).isInstanceOf(FileSourceScanExec.class);
+  }
+
+  /** Each source fills several batches, the last two without a chance to stop in between. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "range(0, 16384, 1, 1)",
+        "(select id from range(0, 90000, 1, 1) limit 20000)",
+        "(select id from range(9000) union all select id from range(20000))",
+        "(select /*+ merge(a) */ id from range(20000) a full join range(9000, 30000) using (id))",
+        "(select /*+ shuffle_hash(a) */ id from range(20000) a full join range(9000, 30000) using (id))",
+        "(select /*+ broadcast(b) */ a.id + b.id id from range(2) a, range(30000) b)",
+        "(select explode(sequence(id, 30000)) id from range(2))"
+      })
+  void generatedCodeWritesColumns(String source) {
+    Outcome outcome =
+        Outcome.sameAsSpark(
+            spark,
+            "select string(nullif(id %% 3, 0)), sum(id * 1.5), min(string(null)) from %s group by 1"
+                .formatted(source));
+    assertThat(outcome.operators(AshlarCollectExec.class)).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"spark.sql.codegen.wholeStage, false", "spark.sql.codegen.hugeMethodLimit, 1"})
+  void rowsAreReadWhereNoCodeIsGenerated(String setting, String value) {
+    spark.conf().set(setting, value);
+    Outcome outcome =
+        Outcome.sameAsSpark(spark, "select id % 3, sum(id) from range(20000) group by 1");
+    assertThat(outcome.assertAllOnAshlar().rows()).hasSize(3);
   }
 
   @Test
@@ -85,6 +116,6 @@ class PlanTest {
     Outcome outcome = Outcome.sameAsSpark(spark, "select n, sum(k) from c group by n");
     spark.sql("uncache table c");
     assertThat(outcome.rows()).containsExactly(List.of(20L, 10L));
-    assertThat(outcome.ashlarOperators().getLast().child().supportsColumnar()).isTrue();
+    assertThat(outcome.ashlarOperators().getLast().child.supportsColumnar()).isTrue();
   }
 }

@@ -38,6 +38,9 @@ import org.apache.spark.util.TaskCompletionListener;
 public final class SparkSuite implements Suite {
   private static final int H2O_FILES = 2;
 
+  /** Each query's generated code is new to the JIT, which competes with the tasks for the cores. */
+  private static final Duration WARM_UP = Duration.ofMillis(1200);
+
   @Override
   public void run(Settings settings, Report report) throws Exception {
     int threads = settings.number("threads", 2);
@@ -91,7 +94,6 @@ public final class SparkSuite implements Suite {
     }
   }
 
-  /** The run that checks the answers is also the warm-up. */
   private static Map<String, Double> race(
       SparkSession spark,
       String sql,
@@ -117,7 +119,10 @@ public final class SparkSuite implements Suite {
             return 0;
           });
     }
-    return race.run(Duration.ZERO, settings.number("rounds", settings.quick() ? 1 : rounds), 1e6);
+    return race.run(
+        settings.quick() ? Duration.ZERO : WARM_UP,
+        settings.number("rounds", settings.quick() ? 1 : rounds),
+        1e6);
   }
 
   private static Digest digest(Dataset<Row> result, Query query) {

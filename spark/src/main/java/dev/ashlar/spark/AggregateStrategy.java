@@ -71,12 +71,12 @@ final class AggregateStrategy extends SparkStrategy {
   }
 
   private static SparkPlan replace(SparkPlan plan) {
-    if (!(plan instanceof BaseAggregateExec last) || plan instanceof MergingSessionsExec) {
-      throw new IllegalArgumentException(plan.nodeName() + " has no counterpart");
-    }
-    if (last.child() instanceof MergingSessionsExec
-        || last.child() instanceof UpdatingSessionsExec) {
+    if (plan.exists(
+        one -> one instanceof MergingSessionsExec || one instanceof UpdatingSessionsExec)) {
       throw new IllegalArgumentException("session windows have no counterpart");
+    }
+    if (!(plan instanceof BaseAggregateExec last)) {
+      throw new IllegalArgumentException(plan.nodeName() + " has no counterpart");
     }
     BaseAggregateExec first = last.child() instanceof BaseAggregateExec partial ? partial : last;
     if (list(first.aggregateExpressions()).stream()

@@ -99,6 +99,15 @@ class MeaningTest {
   }
 
   @Test
+  void sessionWindowStaysOnSpark() {
+    String sql =
+        "select count(*) from range(9) group by id % 2, session_window(timestamp(id), '3 seconds')";
+    Outcome outcome = Outcome.sameAsSpark(spark, sql);
+    assertThat(outcome.rows()).containsExactly(List.of(4L), List.of(5L));
+    assertThat(outcome.reasons()).contains("session windows");
+  }
+
+  @Test
   void streamingAggregateStaysOnSpark(@TempDir Path directory) throws Exception {
     Files.writeString(Files.createDirectory(directory.resolve("in")).resolve("words"), "a\nb\na\n");
     var stream =

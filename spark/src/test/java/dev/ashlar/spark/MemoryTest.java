@@ -3,7 +3,13 @@ package dev.ashlar.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
@@ -34,6 +40,21 @@ class MemoryTest {
       Thread.sleep(10);
     }
     assertThat(TaskMemory.EXECUTOR.used()).isZero();
+    assertThat(openSpillFiles()).isEmpty();
+  }
+
+  /** Spill files are unlinked at once, so only Linux's list of open files shows them. */
+  private static List<Path> openSpillFiles() {
+    List<Path> open = new ArrayList<>();
+    for (File handle :
+        Objects.requireNonNullElse(new File("/proc/self/fd").listFiles(), new File[0])) {
+      try {
+        open.add(Files.readSymbolicLink(handle.toPath()));
+      } catch (IOException _) {
+        // It was closed meanwhile.
+      }
+    }
+    return open.stream().filter(file -> file.toString().contains(".spill")).toList();
   }
 
   @Test
@@ -65,6 +86,7 @@ class MemoryTest {
         assertThat(other.acquire(1L << 40)).isFalse();
         assertThat(TaskContext.get().taskMemoryManager().getMemoryConsumptionForThisTask())
             .isLessThan(before / 2);
+        assertThat(openSpillFiles()).allMatch(file -> file.startsWith(Sessions.LOCAL_DIRECTORY));
       }
     }
     return id;

@@ -111,6 +111,16 @@ class PlanTest {
   }
 
   @Test
+  void partialStageIsSkippedWhereSparkWouldSkipIt() {
+    spark.conf().set("spark.sql.execution.bypassPartialAggregation", true);
+    Outcome outcome =
+        Outcome.sameAsSpark(spark, "select id % 3, avg(id) from range(99) group by 1");
+    assertThat(outcome.ashlarOperators())
+        .extracting(one -> one.stage)
+        .containsExactly(Stage.SINGLE);
+  }
+
+  @Test
   void cachedTablesAreReadAsColumnsAndAggregatesCanBeCached() {
     spark.sql("cache table c as select id % 5 k, count(*) n from range(100) group by 1");
     Outcome outcome = Outcome.sameAsSpark(spark, "select n, sum(k) from c group by n");

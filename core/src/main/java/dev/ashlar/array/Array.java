@@ -108,11 +108,17 @@ public abstract sealed class Array extends Resource
   public final int nullCount() {
     ensureOpen();
     int known = nullCountPlusOne;
-    if (known == 0) {
-      known = 1 + (mayHaveNulls() ? countNulls() : 0);
-      nullCountPlusOne = known;
+    if (known != 0) {
+      return known - 1;
     }
-    return known - 1;
+    if (!mayHaveNulls()) {
+      return 0;
+    }
+    int count = countNulls();
+    if (!isWrapped()) {
+      nullCountPlusOne = count + 1;
+    }
+    return count;
   }
 
   int countNulls() {

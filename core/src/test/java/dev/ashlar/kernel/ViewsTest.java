@@ -22,6 +22,7 @@ import dev.ashlar.array.OffsetBytesArray;
 import dev.ashlar.array.ViewArray;
 import dev.ashlar.kernel.Cast.OnMisfit;
 import dev.ashlar.kernel.DictionaryViews.Strategy;
+import dev.ashlar.memory.Bitmap;
 import dev.ashlar.memory.Buffer;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.testing.Disguise;
@@ -198,6 +199,22 @@ class ViewsTest extends KernelFixture {
         assertHolds(again, Types.STRING_VIEW, list("eld"));
       }
     }
+  }
+
+  @Test
+  void theNullsOfAWrappedDictionaryAreCountedAnew() {
+    byte[] valid = {0};
+    Array values =
+        OffsetBytesArray.of(
+            Types.BINARY,
+            1,
+            Bitmap.of(Buffer.wrap(MemorySegment.ofArray(valid)), 0, 1),
+            Buffer.wrap(MemorySegment.ofArray(new int[] {0, 1})),
+            Buffer.wrap(MemorySegment.ofArray(new byte[] {(byte) 0xC3})));
+    assertThat(values.nullCount()).isOne();
+    valid[0] = 1;
+    assertThatThrownBy(() -> cast(values, list(0), Types.STRING_VIEW, Strategy.DENSE))
+        .hasMessage("row 0 is not valid UTF-8");
   }
 
   @Test

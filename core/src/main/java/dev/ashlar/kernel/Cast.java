@@ -10,12 +10,15 @@ import dev.ashlar.array.NullArray;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.memory.Resource.Hold;
 import dev.ashlar.type.DataType;
+import dev.ashlar.type.DataType.Addressing;
 import dev.ashlar.type.DataType.BytesType;
+import dev.ashlar.type.DataType.DictionaryType;
 import dev.ashlar.type.DataType.Encoded;
 import dev.ashlar.type.DataType.FixedWidth;
 import dev.ashlar.type.DataType.NullType;
 import dev.ashlar.type.Types;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Changes the type of an array. The casts are:
@@ -98,6 +101,13 @@ public final class Cast {
       if (dictionary.values().type().equals(type)) {
         return Take.take(dictionary.values(), dictionary.keys(), pool);
       }
+      Array kept =
+          type instanceof DictionaryType target
+              ? keepKeys(dictionary, target, onMisfit, pool)
+              : null;
+      if (kept != null) {
+        return kept;
+      }
     }
     if (array instanceof BytesArray bytes && type instanceof BytesType target) {
       return BytesCast.cast(bytes, target, onMisfit, pool);
@@ -110,8 +120,35 @@ public final class Cast {
     }
     // What is left changes both the encoding and the values: decode, then convert, then encode.
     DataType step = valueType(array instanceof EncodedArray ? array.type() : type);
+    if (step instanceof BytesType bytes) {
+      // Views share their bytes, and have no offsets to outgrow on the way.
+      step = new BytesType(bytes.utf8(), Addressing.VIEWS);
+    }
     try (Array halfway = convert(array, step, onMisfit, pool)) {
       return convert(halfway, type, onMisfit, pool);
+    }
+  }
+
+  /**
+   * Casts a dictionary's keys and values apart, which keeps their order and converts each value
+   * once. Returns null if that cannot or should not be done, and the rows are to be encoded anew.
+   */
+  private static @Nullable Array keepKeys(
+      DictionaryArray array, DictionaryType type, OnMisfit onMisfit, MemoryPool pool) {
+    Array source = array.values();
+    boolean pays = source.length() <= array.length() || source.type().equals(type.values());
+    if (!(pays || type.ordered()) || source.length() - 1 > type.keys().max()) {
+      return null;
+    }
+    try (Array values = convert(source, type.values(), OnMisfit.NULL, pool);
+        Array keys = convert(array.keys(), type.keys(), OnMisfit.FAIL, pool);
+        Array cast = DictionaryArray.ofUnchecked(type, (FixedWidthArray) keys, values)) {
+      // Going by rows names the one that does not fit.
+      return onMisfit == OnMisfit.FAIL && cast.nullCount() > array.nullCount()
+          ? null
+          : cast.share();
+    } catch (ArithmeticException outgrown) {
+      return null; // The values that the rows use may still fit.
     }
   }
 }

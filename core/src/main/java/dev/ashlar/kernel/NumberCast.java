@@ -115,13 +115,16 @@ final class NumberCast {
     long misfits = 0;
     for (int i = 0; i < count; i++) {
       double stored = reals[i];
+      if (width < Double.BYTES && mayBeFalseTie(stored)) {
+        stored = towardsExact(stored, source.get(from + i));
+      }
       if (width == Double.BYTES) {
         integers[i] = Double.doubleToRawLongBits(stored);
       } else if (width == Float.BYTES) {
         integers[i] = Float.floatToRawIntBits((float) stored);
         stored = Float.intBitsToFloat((int) integers[i]);
       } else {
-        integers[i] = Float.floatToFloat16((float) stored);
+        integers[i] = Float.floatToFloat16(roundToOdd(stored));
         stored = Float.float16ToFloat((short) integers[i]);
       }
       misfits |=
@@ -129,6 +132,28 @@ final class NumberCast {
     }
     storeIntegers(from, count);
     return misfits;
+  }
+
+  /** Whether rounding to a double may have put a value halfway between two narrower floats. */
+  private boolean mayBeFalseTie(double rounded) {
+    return (source.type() instanceof DecimalType
+            || (source.type() instanceof IntType && Math.abs(rounded) >= 0x1p53))
+        && (Double.doubleToRawLongBits(rounded) & 0xFFF_FFFF) == 0
+        && Double.isFinite(rounded);
+  }
+
+  private static double towardsExact(double rounded, @Nullable Object exact) {
+    int side =
+        exact == null ? 0 : new BigDecimal(exact.toString()).compareTo(new BigDecimal(rounded));
+    return side == 0 ? rounded : Math.nextAfter(rounded, side * Double.POSITIVE_INFINITY);
+  }
+
+  /** An inexact value gets the neighbour that is no tie, so that rounding it again is right. */
+  private static float roundToOdd(double value) {
+    float nearest = (float) value;
+    return nearest == value || (Float.floatToRawIntBits(nearest) & 1) == 1
+        ? nearest
+        : Math.nextAfter(nearest, value);
   }
 
   private long throughBigNumbers(int from, int count, long valid) {

@@ -9,6 +9,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.ashlar.array.Array;
 import dev.ashlar.array.DictionaryArray;
+import dev.ashlar.array.FixedWidthArray;
 import dev.ashlar.array.InvalidDataException;
 import dev.ashlar.array.NullArray;
 import dev.ashlar.kernel.Cast.OnMisfit;
@@ -17,8 +18,10 @@ import dev.ashlar.testing.Disguise;
 import dev.ashlar.testing.Faults;
 import dev.ashlar.testing.RandomData;
 import dev.ashlar.testing.Values;
+import dev.ashlar.testing.Work;
 import dev.ashlar.type.DataType;
 import dev.ashlar.type.DataType.DecimalType;
+import dev.ashlar.type.DataType.DictionaryType;
 import dev.ashlar.type.DataType.FloatType;
 import dev.ashlar.type.Types;
 import java.math.BigDecimal;
@@ -130,6 +133,18 @@ class CastTest extends KernelFixture {
         arguments(Types.FLOAT64, 0x1.8p63, Types.UINT64, BigInteger.valueOf(3).shiftLeft(62)),
         arguments(Types.FLOAT64, 0x1p64, Types.UINT64, null),
         arguments(Types.FLOAT64, 1e300, Types.FLOAT32, null),
+        // Just off a tie, which a first rounding on the way would make one.
+        arguments(Types.FLOAT64, 65_519.9999, Types.FLOAT16, 65_504f),
+        arguments(Types.FLOAT64, 2049.000001, Types.FLOAT16, 2050f),
+        arguments(Types.FLOAT64, 2049.0, Types.FLOAT16, 2048f),
+        arguments(Types.FLOAT64, 1e300, Types.FLOAT16, null),
+        arguments(Types.FLOAT64, -1e-300, Types.FLOAT16, -0f),
+        arguments(Types.INT64, (1L << 60) + (1L << 36) + 1, Types.FLOAT32, 0x1.000002p60f),
+        arguments(
+            Types.decimal(30, 20),
+            new BigDecimal("16777217.00000000000000000001"),
+            Types.FLOAT32,
+            0x1.000002p24f),
         arguments(Types.FLOAT32, 0.1f, Types.decimal(20, 12), new BigDecimal("0.100000000000")),
         arguments(new DecimalType(1, -400, 32), new BigDecimal("1e400"), Types.FLOAT64, null),
         arguments(Types.BINARY, new byte[] {(byte) 0xC3}, Types.LARGE_STRING, null),
@@ -153,6 +168,45 @@ class CastTest extends KernelFixture {
       assertThatThrownBy(() -> Cast.cast(halves, Types.STRING, pool))
           .isInstanceOf(InvalidDataException.class)
           .hasMessage("row 0 is not valid UTF-8");
+    }
+  }
+
+  @Test
+  void anOrderedDictionaryKeepsItsOrder() {
+    DictionaryType from = new DictionaryType(Types.INT32, Types.BINARY, true);
+    DataType to = new DictionaryType(Types.INT8, Types.LARGE_STRING, true);
+    try (Array levels =
+            Array.from(Types.BINARY, list("low", new byte[] {(byte) 0xC3}, "high"), pool);
+        FixedWidthArray keys = FixedWidthArray.copyOf(new int[] {2, 0, 1}, pool);
+        Array all = DictionaryArray.of(from, keys, levels);
+        Array valid = all.slice(0, 2);
+        DictionaryArray cast = (DictionaryArray) Cast.cast(valid, to, pool)) {
+      assertHolds(cast, to, list("high", "low"));
+      assertHolds(cast.keys(), Types.INT8, list((byte) 2, (byte) 0));
+      assertThatThrownBy(() -> Cast.cast(all, to, pool)).hasMessage("row 2 is not valid UTF-8");
+    }
+  }
+
+  @Test
+  void aDictionaryIsNotExpandedOnTheWayToAnotherType() {
+    String text = "x".repeat(1 << 20);
+    try (Array values = Array.from(Types.BINARY, list(text), pool);
+        FixedWidthArray keys = FixedWidthArray.copyOf(new int[2100], pool);
+        Array source = DictionaryArray.of(keys, values);
+        Array few = source.slice(0, 4);
+        MemoryPool small = pool.child("small", 1 << 20);
+        DictionaryArray cast =
+            (DictionaryArray)
+                Cast.cast(source, Types.dictionary(Types.INT8, Types.STRING), small)) {
+      assertThat(cast.get(2099)).isEqualTo(text);
+      assertThat(
+              Work.bytesAllocated(counted -> Cast.cast(few, Types.LARGE_STRING, counted).close()))
+          .isLessThan(
+              Work.bytesAllocated(counted -> {
+                try (Array decoded = Cast.decode(few, counted)) {
+                  Cast.cast(decoded, Types.LARGE_STRING, counted).close();
+                }
+              }));
     }
   }
 

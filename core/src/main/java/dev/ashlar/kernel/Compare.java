@@ -119,6 +119,7 @@ public final class Compare {
     }
     if (!operator.isEquality()) {
       RowOrder.requireOrdered(left);
+      RowOrder.requireOrdered(right);
     }
   }
 }

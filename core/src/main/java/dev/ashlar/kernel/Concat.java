@@ -30,6 +30,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,11 +49,7 @@ public final class Concat {
    */
   public static Array concat(List<? extends Array> arrays, MemoryPool pool) {
     DataType type = commonType(arrays);
-    long total = arrays.stream().mapToLong(Array::length).sum();
-    if (total > Integer.MAX_VALUE) {
-      throw new ArithmeticException("an array holds at most 2^31 - 1 rows, not " + total);
-    }
-    int length = (int) total;
+    int length = totalRows(arrays, Array::length);
     try (Owned<Hold> _ = holdAll(arrays)) {
       return switch (arrays.getFirst()) {
         case Array only when arrays.size() == 1 -> only.share();
@@ -79,7 +76,7 @@ public final class Concat {
   /** Returns the rows of any number of batches of {@code schema} as one batch. */
   public static Batch concat(Schema schema, List<Batch> batches, MemoryPool pool) {
     batches.forEach(batch -> Batches.requireSchema(batch, schema));
-    int rows = batches.stream().map(Batch::rowCount).reduce(0, Math::addExact);
+    int rows = totalRows(batches, Batch::rowCount);
     try (Owned<Hold> _ = holdAll(batches)) {
       return Batches.of(
           schema,
@@ -95,7 +92,7 @@ public final class Concat {
   static Array copy(List<? extends Array> arrays, DataType type, MemoryPool pool) {
     try (ArrayBuilder builder = ArrayBuilder.of(type, pool)) {
       // Sized once, a builder gets recycled memory and does not fault in fresh pages.
-      int rows = arrays.stream().mapToInt(Array::length).sum();
+      int rows = totalRows(arrays, Array::length);
       if (builder instanceof BytesBuilder bytes) {
         bytes.reserve(rows, arrays.stream().mapToLong(Concat::dataBytes).sum());
       } else {
@@ -110,6 +107,14 @@ public final class Concat {
     return array instanceof OffsetBytesArray bytes
         ? bytes.offset(bytes.length()) - bytes.offset(0)
         : 0;
+  }
+
+  static <T> int totalRows(List<? extends T> parts, ToLongFunction<T> rows) {
+    long total = parts.stream().mapToLong(rows).sum();
+    if (total > Integer.MAX_VALUE) {
+      throw new ArithmeticException("at most 2^31 - 1 rows can be held together, not " + total);
+    }
+    return (int) total;
   }
 
   static DataType commonType(List<? extends Array> arrays) {

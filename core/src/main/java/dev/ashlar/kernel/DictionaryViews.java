@@ -127,8 +127,7 @@ public final class DictionaryViews implements AutoCloseable {
     long start = plain.offset(0);
     long bytes = plain.offset(plain.length()) - start;
     // Sparse reads the dictionary at random, which slows as it leaves each cache. The crossover
-    // fell
-    // from 1.5 rows a value at 100 KiB to 0.7 at 2 MiB and 0.2 at 32 MiB.
+    // fell from 1.5 rows a value at 100 KiB to 0.7 at 2 MiB and 0.2 at 32 MiB.
     double rowsPerValue = 1.6 / (1 + Math.sqrt((bytes + 4.0 * plain.length()) / (1 << 20)));
     if (check) {
       // Dense checks an ASCII dictionary in one sweep, far faster than value by value.

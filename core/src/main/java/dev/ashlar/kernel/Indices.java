@@ -174,10 +174,13 @@ final class Indices {
     }
     for (int i = 0; i < count; i++) {
       if ((rows[i] < 0 || rows[i] >= limit) && !array.isNull(from + i)) {
-        throw new InvalidDataException(
-            "row %d has index %s, but there are %d values"
-                .formatted(from + i, array.get(from + i), limit));
+        throw outOfRange(from + i, array.get(from + i), limit);
       }
     }
+  }
+
+  static InvalidDataException outOfRange(int row, @Nullable Object index, int limit) {
+    return new InvalidDataException(
+        "row %d has index %s, but there are %d values".formatted(row, index, limit));
   }
 }

@@ -2,7 +2,6 @@ package dev.ashlar.kernel;
 
 import dev.ashlar.array.Array;
 import dev.ashlar.array.FixedWidthArray;
-import dev.ashlar.array.InvalidDataException;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.memory.Owned;
 import java.util.ArrayList;
@@ -28,10 +27,7 @@ final class Interleaving implements AutoCloseable {
     this.pool = pool;
     int[] ends = new int[arrayCount + 1];
     for (int i = 0; i < count; i++) {
-      if (arrays[i] < 0 || arrays[i] >= arrayCount) {
-        throw new InvalidDataException(
-            "row %d names array %d, but there are %d".formatted(i, arrays[i], arrayCount));
-      }
+
       ends[arrays[i] + 1]++;
     }
     for (int array = 1; array < arrayCount; array++) {

@@ -60,10 +60,7 @@ final class RowSorter implements AutoCloseable {
 
   private RowSorter(
       Schema schema, List<Batch> blocks, List<SortKey> keys, long limit, MemoryPool pool) {
-    long total = blocks.stream().mapToLong(Batch::rowCount).sum();
-    if (total > Integer.MAX_VALUE) {
-      throw new ArithmeticException("a sort holds at most 2^31 - 1 rows, not " + total);
-    }
+    long total = Concat.totalRows(blocks, Batch::rowCount);
     this.columns = keys.stream().map(key -> column(schema, blocks, key)).toList();
     this.count = (int) Math.min(total, limit);
     this.rowBits = bitsToNumber(blocks.stream().mapToInt(Batch::rowCount).max().orElse(0));

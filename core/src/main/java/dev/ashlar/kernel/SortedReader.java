@@ -5,6 +5,7 @@ import dev.ashlar.array.BatchReader;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.memory.Owned;
 import dev.ashlar.type.Schema;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -64,9 +65,17 @@ final class SortedReader implements BatchReader {
       sources[i] = order.block(position + i);
       rows[i] = order.row(position + i);
     }
-    try (Interleaving plan = new Interleaving(blocks.size(), sources, rows, count, pool)) {
-      return Batches.of(schema, count, i -> plan.take(Batches.column(blocks, i)));
+    List<Batch> visited = count < blocks.size() ? renumber(sources) : blocks;
+    try (Interleaving plan = new Interleaving(visited.size(), sources, rows, count, pool)) {
+      return Batches.of(schema, count, i -> plan.take(Batches.column(visited, i)));
     }
+  }
+
+  /** Returns only the named blocks, so that a small batch does not pay for all the others. */
+  private List<Batch> renumber(int[] sources) {
+    int[] named = Arrays.stream(sources).distinct().sorted().toArray();
+    Arrays.setAll(sources, i -> Arrays.binarySearch(named, sources[i]));
+    return Arrays.stream(named).mapToObj(blocks::get).toList();
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.ashlar.array.BooleanArray;
 import dev.ashlar.array.DictionaryArray;
 import dev.ashlar.array.FixedWidthArray;
 import dev.ashlar.array.Gather;
+import dev.ashlar.array.InvalidDataException;
 import dev.ashlar.array.OffsetBytesArray;
 import dev.ashlar.array.StructArray;
 import dev.ashlar.array.ViewArray;
@@ -74,9 +75,23 @@ public final class Take {
           arrays.length + " array numbers for " + rows.length + " rows");
     }
     Concat.commonType(values);
+    requireInRange(values, arrays, rows);
     try (Owned<Hold> _ = Concat.holdAll(values);
         Interleaving plan = new Interleaving(values.size(), arrays, rows, rows.length, pool)) {
       return plan.take(values);
+    }
+  }
+
+  private static void requireInRange(List<? extends Array> values, int[] arrays, int[] rows) {
+    int[] lengths = values.stream().mapToInt(Array::length).toArray();
+    for (int i = 0; i < rows.length; i++) {
+      if (arrays[i] < 0 || arrays[i] >= lengths.length) {
+        throw new InvalidDataException(
+            "row %d names array %d, but there are %d".formatted(i, arrays[i], lengths.length));
+      }
+      if (rows[i] >= lengths[arrays[i]]) {
+        throw Indices.outOfRange(i, rows[i], lengths[arrays[i]]);
+      }
     }
   }
 

@@ -154,6 +154,14 @@ class CompareTest extends KernelFixture {
   }
 
   @Test
+  void mapsHaveNoOrderEvenAgainstUntypedNulls() {
+    try (Array maps = Array.from(Types.map(Types.INT32, Types.INT32), List.of(), pool)) {
+      Oracle.assertRefused(
+          "have no order", () -> Compare.compare(NullArray.of(0), Operator.LESS, maps, pool));
+    }
+  }
+
+  @Test
   void mapsHaveEqualityButNoOrder() {
     List<Object> entries = List.of(Map.entry(1, 2), Map.entry(3, 4));
     try (Array maps =

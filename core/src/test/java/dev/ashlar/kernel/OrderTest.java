@@ -195,6 +195,19 @@ class OrderTest extends KernelFixture {
   }
 
   @Test
+  void anOutputBatchMayHaveFewerRowsThanThereAreBlocks() {
+    DataType type = Types.dictionary(Types.INT8, Types.INT32);
+    try (Owned<Array> arrays =
+            Owned.create(300, i -> Array.from(type, List.of(7 * i % 300), pool));
+        Owned<Batch> blocks = Owned.create(300, i -> Batch.of(List.of("a"), arrays.get(i)));
+        BatchReader input = BatchReader.of(blocks.getFirst().schema(), blocks);
+        BatchReader sorted = Sort.sort(input, BY_A, pool)) {
+      assertThat(Values.rows(sorted))
+          .isEqualTo(IntStream.range(0, 300).mapToObj(List::of).toList());
+    }
+  }
+
+  @Test
   void topHoldsLittleEvenIfEveryRowIsANewBest() {
     List<String> rising =
         IntStream.range(0, 60_000).mapToObj(i -> "a long value, number " + (100_000 + i)).toList();

@@ -10,6 +10,7 @@ import dev.ashlar.array.Batch;
 import dev.ashlar.array.BooleanArray;
 import dev.ashlar.array.FixedWidthArray;
 import dev.ashlar.array.InvalidDataException;
+import dev.ashlar.array.NullArray;
 import dev.ashlar.array.OffsetBytesArray;
 import dev.ashlar.array.ViewArray;
 import dev.ashlar.memory.Bitmap;
@@ -162,6 +163,25 @@ class SelectionTest extends KernelFixture {
       assertThatThrownBy(() -> Take.take(values, indices, pool))
           .isInstanceOf(InvalidDataException.class)
           .hasMessage("row 1 has index %d, but there are 2 values", index);
+    }
+  }
+
+  @Test
+  void anIndexIntoSeveralArraysIsNamedByItsOwnRow() {
+    try (Array values = FixedWidthArray.copyOf(new int[] {8, 9}, pool)) {
+      assertThatThrownBy(() ->
+              Take.take(List.of(values, values), new int[] {0, 0, 1}, new int[] {0, 1, 2}, pool))
+          .isInstanceOf(InvalidDataException.class)
+          .hasMessage("row 2 has index 2, but there are 2 values");
+    }
+  }
+
+  @Test
+  void tooManyRowsAreRefusedByTheirNumber() {
+    try (Batch huge = Batch.of(List.of("a"), NullArray.of(Integer.MAX_VALUE))) {
+      assertThatThrownBy(() -> Concat.concat(huge.schema(), List.of(huge, huge), pool))
+          .isInstanceOf(ArithmeticException.class)
+          .hasMessageEndingWith("not 4294967294");
     }
   }
 

@@ -1,8 +1,10 @@
 package dev.ashlar.array;
 
 import dev.ashlar.blocked.BlockedVector;
+import dev.ashlar.blocked.OffsetOverflowException;
 import dev.ashlar.blocked.ValidityVector;
 import dev.ashlar.memory.Bitmap;
+import dev.ashlar.memory.Jit;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.type.DataType;
 import dev.ashlar.type.DataType.BooleanType;
@@ -111,6 +113,8 @@ public abstract sealed class ArrayBuilder implements AutoCloseable
       addValue(value);
       validity.append(true);
       return this;
+    } catch (OffsetOverflowException e) {
+      throw undo(before, e);
     } catch (ClassCastException | ArithmeticException e) {
       String why =
           e instanceof ArithmeticException && e.getMessage() != null ? ": " + e.getMessage() : "";
@@ -275,27 +279,35 @@ public abstract sealed class ArrayBuilder implements AutoCloseable
       }
       addChunk(encoded.values, resolved, 0, count);
     } else if (!source.mayHaveNulls() && noneNegative(rows, from, count)) {
-      addRows(source, rows, from, count);
+      Jit.apart(() -> addRows(source, rows, from, count));
       validity.append(true, count);
     } else {
       int[] resolved = resolvedRows(count);
       for (int base = 0; base < count; base += 64) {
         int bits = Math.min(64, count - base);
-        long word = 0;
+        long word = validWord(source, rows, from + base, bits);
         for (int i = 0; i < bits; i++) {
-          int row = rows[from + base + i];
-          int valid = row < 0 || source.isNull(row) ? 0 : 1;
-          resolved[base + i] = row | (valid - 1);
-          word |= (long) valid << i;
+          resolved[base + i] = rows[from + base + i] | ((int) ((word >>> i) & 1) - 1);
         }
         validity.appendWord(ownsNulls ? word : -1, bits);
       }
       if (source instanceof NullArray) {
         addNulls(count);
       } else {
-        addRows(source, resolved, 0, count);
+        Jit.apart(() -> addRows(source, resolved, 0, count));
       }
     }
+  }
+
+  private static long validWord(Array source, int[] rows, int from, int count) {
+    if (source.validity != null) {
+      return source.validity.gather(rows, from, count);
+    }
+    long word = 0;
+    for (int i = 0; i < count; i++) {
+      word |= (rows[from + i] < 0 || source.isNull(rows[from + i]) ? 0L : 1L) << i;
+    }
+    return word;
   }
 
   private static boolean noneNegative(int[] rows, int from, int count) {

@@ -7,6 +7,7 @@ import dev.ashlar.blocked.BlockedVector;
 import dev.ashlar.blocked.BytesVector;
 import dev.ashlar.memory.Bitmap;
 import dev.ashlar.memory.Bytes;
+import dev.ashlar.memory.Jit;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.type.DataType.Addressing;
 import dev.ashlar.type.DataType.BytesType;
@@ -84,14 +85,9 @@ public final class BytesBuilder extends ArrayBuilder {
     if (!(source instanceof OffsetBytesArray plain)) {
       return false;
     }
-    for (int start = from, count; start < to; start += count) {
-      count = Math.min(Chunks.SIZE, to - start);
-      lengths = atLeast(lengths, count);
-      plain.readSizes(start, count, lengths);
-      long first = plain.offset(start);
-      long bytes = plain.offset(start + count) - first;
-      MemorySegment.copy(plain.data, first, values.extend(lengths, count), 0, bytes);
-    }
+    int width = plain.offsetWidth;
+    values.append(
+        plain.offsets().segment().asSlice((long) from * width), width, to - from, plain.data);
     return true;
   }
 
@@ -100,8 +96,9 @@ public final class BytesBuilder extends ArrayBuilder {
     lengths = atLeast(lengths, count);
     if (source instanceof OffsetBytesArray plain && plain.offsetWidth == Integer.BYTES) {
       MemorySegment offsets = plain.offsets().segment();
-      measure(offsets, rows, from, count, lengths);
-      copy(offsets, plain.data, rows, from, count, lengths, values.extend(lengths, count));
+      Jit.apart(() -> measure(offsets, rows, from, count, lengths));
+      MemorySegment target = values.extend(lengths, count);
+      Jit.apart(() -> copy(offsets, plain.data, rows, from, count, lengths, target));
       return;
     }
     BytesArray any = (BytesArray) source;
@@ -136,10 +133,19 @@ public final class BytesBuilder extends ArrayBuilder {
       int count,
       int[] lengths,
       MemorySegment target) {
+    long lastShortStart = data.byteSize() - Bytes.SLACK;
     long at = 0;
     for (int i = 0; i < count; i++) {
       int start = offsets.get(INT, 4L * Math.max(rows[from + i], 0));
-      Bytes.copyWithSlack(data, start, target, at, lengths[i]);
+      // In place, not through Bytes.copyWithSlack, which long values make too large to inline.
+      if (lengths[i] <= Bytes.SLACK && start <= lastShortStart) {
+        target.set(LONG, at, data.get(LONG, start));
+        if (lengths[i] > Long.BYTES) {
+          target.set(LONG, at + 8, data.get(LONG, start + 8L));
+        }
+      } else {
+        Bytes.copyWithSlack(data, start, target, at, lengths[i]);
+      }
       at += lengths[i];
     }
   }

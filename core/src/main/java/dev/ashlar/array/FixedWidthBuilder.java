@@ -70,6 +70,15 @@ public final class FixedWidthBuilder extends ArrayBuilder {
     int before = length();
     try {
       MemorySegment target = values.extend(count);
+      boolean anyNull = false;
+      for (int i = 0; i < count; i++) {
+        anyNull |= isNull[i];
+      }
+      if (!anyNull && width == Long.BYTES) {
+        MemorySegment.copy(bits, 0, target, LONG, 0, count);
+        validity.append(true, count);
+        return this;
+      }
       for (int base = 0; base < count; base += 64) {
         int size = Math.min(64, count - base);
         long nulls = 0;

@@ -58,6 +58,10 @@ public enum RowEquality {
                 ? !equalBytes(a, leftRows[i], b, rightRows[i])
                 : a.isNull(leftRows[i]) != b.isNull(rightRows[i]);
       }
+    } else if (noNulls && left instanceof StructArray a && right instanceof StructArray b) {
+      for (int field = 0; field < a.children().size(); field++) {
+        markDifferences(a.child(field), leftRows, b.child(field), rightRows, count, differs);
+      }
     } else {
       for (int i = 0; i < count; i++) {
         differs[i] = differs[i] || !equal(left, leftRows[i], right, rightRows[i]);

@@ -4,6 +4,7 @@ import static dev.ashlar.memory.Layouts.INT;
 import static dev.ashlar.memory.Layouts.LONG;
 
 import dev.ashlar.memory.Bytes;
+import dev.ashlar.memory.Jit;
 import dev.ashlar.type.DataType.FloatType;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -52,12 +53,17 @@ public final class RowHasher {
 
   /** Hashes a key that the caller packed into two words. */
   public long hash(long first, long second) {
-    return mix(mix(first ^ seed) ^ second) & mask;
+    return finish(mix(mix(first ^ seed) ^ second));
   }
 
   /** Hashes a key that the caller packed into one word. */
   public long hash(long word) {
-    return mix(word ^ seed) & mask;
+    return finish(mix(word ^ seed));
+  }
+
+  /** After one round, keys that are evenly spaced can still cluster in a table. */
+  private long finish(long hash) {
+    return mix(hash) & mask;
   }
 
   /** Writes the hashes of {@code count} rows, each over all the columns, to {@code hashes}. */
@@ -65,46 +71,68 @@ public final class RowHasher {
     Arrays.fill(hashes, 0, count, seed);
     for (Array column : columns) {
       Objects.checkFromIndexSize(from, count, column.length);
-      add(column, from, count, hashes);
+      Jit.apart(() -> add(column, from, count, hashes));
     }
-    for (int i = 0; mask != -1 && i < count; i++) {
-      hashes[i] &= mask;
+    for (int i = 0; i < count; i++) {
+      hashes[i] = finish(hashes[i]);
     }
   }
 
   private void add(Array column, int from, int count, long[] hashes) {
-    boolean nulls = column.mayHaveNulls();
-    if (column instanceof FixedWidthArray fixed) {
-      boolean plain = !nulls && !(fixed.type() instanceof FloatType);
-      if (plain && fixed.width == Integer.BYTES) {
-        addInts(fixed.range(from, count), count, hashes);
-      } else if (plain && fixed.width == Long.BYTES) {
-        addLongs(fixed.range(from, count), count, hashes);
-      } else {
-        for (int i = 0; i < count; i++) {
-          hashes[i] =
-              mix(
-                  hashes[i]
-                      ^ (nulls && fixed.isNull(from + i)
-                          ? nullDigest
-                          : digestFixed(fixed, from + i)));
-        }
+    if (column instanceof FixedWidthArray fixed
+        && !(fixed.type() instanceof FloatType)
+        && (fixed.width == Integer.BYTES || fixed.width == Long.BYTES)) {
+      MemorySegment values = fixed.range(from, count);
+      addAroundNulls(
+          column,
+          from,
+          count,
+          hashes,
+          fixed.width == Integer.BYTES
+              ? () -> addInts(values, count, hashes)
+              : () -> addLongs(values, count, hashes));
+    } else if (column instanceof OffsetBytesArray plain && plain.offsetWidth == Integer.BYTES) {
+      MemorySegment offsets = plain.offsets().segment().asSlice(4L * from);
+      addAroundNulls(
+          column, from, count, hashes, () -> addStrings(offsets, plain.data, count, hashes));
+    } else if (column instanceof FixedWidthArray fixed) {
+      for (int i = 0; i < count; i++) {
+        hashes[i] =
+            mix(hashes[i] ^ (fixed.isNull(from + i) ? nullDigest : digestFixed(fixed, from + i)));
       }
-    } else if (!nulls && column instanceof OffsetBytesArray plain && plain.offsetWidth == 4) {
-      addStrings(plain.offsets().segment().asSlice(4L * from), plain.data, count, hashes);
     } else if (column instanceof BytesArray bytes) {
       for (int i = 0; i < count; i++) {
         hashes[i] =
-            mix(
-                hashes[i]
-                    ^ (nulls && bytes.isNull(from + i)
-                        ? nullDigest
-                        : digestBytes(bytes, from + i)));
+            mix(hashes[i] ^ (bytes.isNull(from + i) ? nullDigest : digestBytes(bytes, from + i)));
       }
+    } else if (column instanceof StructArray struct) {
+      long[] digests = new long[count];
+      Arrays.fill(digests, secondSeed);
+      struct.children().forEach(child -> add(child, from, count, digests));
+      addAroundNulls(column, from, count, hashes, () -> addLongs(digests, count, hashes));
     } else {
       for (int i = 0; i < count; i++) {
         hashes[i] = mix(hashes[i] ^ digest(column, from + i));
       }
+    }
+  }
+
+  /** Runs a loop that takes no notice of nulls, and then puts their rows right. */
+  private void addAroundNulls(Array column, int from, int count, long[] hashes, Runnable loop) {
+    long[] before = column.mayHaveNulls() ? Arrays.copyOf(hashes, count) : hashes;
+    Jit.apart(loop);
+    for (int base = 0; column.mayHaveNulls() && base < count; base += 64) {
+      long nulls = ~column.validWord(from + base) & (-1L >>> Math.max(64 - (count - base), 0));
+      for (; nulls != 0; nulls &= nulls - 1) {
+        int i = base + Long.numberOfTrailingZeros(nulls);
+        hashes[i] = mix(before[i] ^ nullDigest);
+      }
+    }
+  }
+
+  private static void addLongs(long[] values, int count, long[] hashes) {
+    for (int i = 0; i < count; i++) {
+      hashes[i] = mix(hashes[i] ^ values[i]);
     }
   }
 

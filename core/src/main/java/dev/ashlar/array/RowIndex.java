@@ -3,6 +3,7 @@ package dev.ashlar.array;
 import static dev.ashlar.memory.Layouts.LONG;
 
 import dev.ashlar.memory.Buffer;
+import dev.ashlar.memory.Jit;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.memory.Owned;
 import dev.ashlar.type.DataType;
@@ -63,6 +64,14 @@ public final class RowIndex implements AutoCloseable {
     };
   }
 
+  /** Like {@link #storedType}, with large offsets for strings that together may pass 2 GiB. */
+  public static DataType largeStoredType(DataType type) {
+    DataType plain = storedType(type);
+    return plain instanceof BytesType bytes
+        ? new BytesType(bytes.utf8(), Addressing.LARGE_OFFSETS)
+        : Types.mapChildren(plain, field -> field.withType(largeStoredType(field.type())));
+  }
+
   /**
    * Writes the ids of {@code count} rows, at most a {@linkplain Chunks chunk}, and stores those not
    * seen before. If it fails, it stores none.
@@ -74,8 +83,9 @@ public final class RowIndex implements AutoCloseable {
     Scratch work = scratch(count);
     hasher.hash(columns, from, count, work.hashes);
     try {
-      for (int pending = start(work, count); pending > 0; ) {
-        int matched = probe(work, pending, from, ids);
+      for (int pending = Jit.intApart(() -> start(work, count)); pending > 0; ) {
+        int probed = pending;
+        int matched = Jit.intApart(() -> probe(work, probed, from, ids));
         if (pending - matched == count) {
           stored.appendRange(columns, from, from + count);
         } else if (pending > matched) {
@@ -174,8 +184,11 @@ public final class RowIndex implements AutoCloseable {
     Arrays.fill(work.differs, 0, matched, false);
     try (Owned<Array> known = stored.peek(indexed)) {
       for (int c = 0; c < columns.size(); c++) {
-        equality.markDifferences(
-            columns.get(c), work.matchedRows, known.get(c), work.matchedIds, matched, work.differs);
+        Array given = columns.get(c);
+        Array kept = known.get(c);
+        Jit.apart(() ->
+            equality.markDifferences(
+                given, work.matchedRows, kept, work.matchedIds, matched, work.differs));
       }
     }
     int pending = 0;

@@ -1,5 +1,8 @@
 package dev.ashlar.blocked;
 
+import static dev.ashlar.memory.Layouts.INT;
+import static dev.ashlar.memory.Layouts.LONG;
+
 import dev.ashlar.memory.Buffer;
 import dev.ashlar.memory.Bytes;
 import dev.ashlar.memory.GrowableBuffer;
@@ -64,6 +67,14 @@ public final class BytesVector extends BlockedVector<BytesVector.Block> {
   public MemorySegment extend(int[] lengths, int count) {
     offsets.append(lengths, count);
     return claim(count);
+  }
+
+  /** Appends the {@code count} values that offsets of either width mark in {@code bytes}. */
+  public void append(MemorySegment starts, int offsetWidth, int count, MemorySegment bytes) {
+    long before = dataBytes();
+    offsets.append(starts, offsetWidth, count);
+    long first = offsetWidth == Long.BYTES ? starts.get(LONG, 0) : starts.get(INT, 0);
+    MemorySegment.copy(bytes, first, claim(count), 0, dataBytes() - before);
   }
 
   /** Finds room for the values whose offsets were just appended, or takes those offsets back. */

@@ -5,6 +5,7 @@ import static dev.ashlar.memory.Layouts.LONG;
 
 import dev.ashlar.memory.Buffer;
 import dev.ashlar.memory.GrowableBuffer;
+import dev.ashlar.memory.Jit;
 import dev.ashlar.memory.MemoryPool;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
@@ -70,13 +71,60 @@ public final class OffsetVector extends BlockedVector<Buffer> {
     MemorySegment stored = room(count).asSlice(bytesFor(size));
     long end = base + total;
     int signs = 0;
-    for (int i = 0; i < count; i++) {
-      signs |= lengths[i];
-      end += lengths[i];
-      store(stored, i, end);
+    // Written twice, so that each loop has a constant stride and no bounds check.
+    if (width == Long.BYTES) {
+      for (int i = 0; i < count; i++) {
+        signs |= lengths[i];
+        end += lengths[i];
+        stored.set(LONG, 8L * i, end);
+      }
+    } else {
+      for (int i = 0; i < count; i++) {
+        signs |= lengths[i];
+        end += lengths[i];
+        stored.set(INT, 4L * i, (int) end);
+      }
     }
     total = checkTotal(signs < 0 ? -1 : end - base - total);
     size += count;
+  }
+
+  /** Appends the {@code count} ranges between offsets that never fall, of either width. */
+  public void append(MemorySegment offsets, int offsetWidth, int count) {
+    long first = load(offsets, offsetWidth, 0);
+    long end = checkTotal(load(offsets, offsetWidth, count) - first);
+    MemorySegment stored = room(count).asSlice(bytesFor(size));
+    MemorySegment ends = offsets.asSlice(offsetWidth);
+    Jit.apart(() -> shift(ends, offsetWidth, base + total - first, stored, width, count));
+    total = end;
+    size += count;
+  }
+
+  /** Copies {@code count} offsets between any widths, adding {@code delta} to each. */
+  public static void shift(
+      MemorySegment source,
+      int sourceWidth,
+      long delta,
+      MemorySegment target,
+      int targetWidth,
+      int count) {
+    if (sourceWidth == Long.BYTES && targetWidth == Long.BYTES) {
+      for (int i = 0; i < count; i++) {
+        target.set(LONG, 8L * i, source.get(LONG, 8L * i) + delta);
+      }
+    } else if (sourceWidth == Long.BYTES) {
+      for (int i = 0; i < count; i++) {
+        target.set(INT, 4L * i, (int) (source.get(LONG, 8L * i) + delta));
+      }
+    } else if (targetWidth == Long.BYTES) {
+      for (int i = 0; i < count; i++) {
+        target.set(LONG, 8L * i, source.get(INT, 4L * i) + delta);
+      }
+    } else {
+      for (int i = 0; i < count; i++) {
+        target.set(INT, 4L * i, source.get(INT, 4L * i) + (int) delta);
+      }
+    }
   }
 
   @Override
@@ -136,17 +184,19 @@ public final class OffsetVector extends BlockedVector<Buffer> {
       throw new IllegalArgumentException("a length cannot be negative");
     }
     if (length > (width == Long.BYTES ? Long.MAX_VALUE : Integer.MAX_VALUE) - total) {
-      throw new ArithmeticException(
-          "the values pass the 2^31 - 1 that 32-bit offsets reach: use a large or a view type");
+      throw new OffsetOverflowException();
     }
     return total + length;
   }
 
   private void copyFromZero(MemorySegment target, int count) {
-    for (int i = 0; i < count; i++) {
-      store(target, i, offset(i));
-    }
-    store(target, count, offset(count));
+    long end = offset(count);
+    Jit.apart(() -> shift(storage.segment(), width, -base, target, width, count));
+    store(target, count, end);
+  }
+
+  private static long load(MemorySegment offsets, int width, int index) {
+    return width == Long.BYTES ? offsets.getAtIndex(LONG, index) : offsets.getAtIndex(INT, index);
   }
 
   private void store(MemorySegment target, long index, long value) {

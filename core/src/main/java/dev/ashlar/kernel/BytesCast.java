@@ -5,7 +5,10 @@ import dev.ashlar.array.InvalidDataException;
 import dev.ashlar.array.OffsetBytesArray;
 import dev.ashlar.array.Utf8;
 import dev.ashlar.array.ViewArray;
+import dev.ashlar.blocked.BlockedVector;
+import dev.ashlar.blocked.OffsetVector;
 import dev.ashlar.memory.Bitmap;
+import dev.ashlar.memory.Buffer;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.type.DataType.BytesType;
 import java.util.List;
@@ -26,9 +29,27 @@ final class BytesCast {
       if (relabelled.type().equals(type)) {
         return (BytesArray) relabelled.share();
       }
-      return relabelled instanceof OffsetBytesArray plain && type.addressing().isView()
-          ? ViewArray.over(plain, pool)
-          : (BytesArray) Concat.copy(List.of(relabelled), type, pool);
+      if (relabelled instanceof OffsetBytesArray plain) {
+        return type.addressing().isView()
+            ? ViewArray.over(plain, pool)
+            : withOffsets(plain, type, pool);
+      }
+      return (BytesArray) Concat.copy(List.of(relabelled), type, pool);
+    }
+  }
+
+  /** Changes the width of the offsets, and shares the bytes. */
+  private static BytesArray withOffsets(OffsetBytesArray array, BytesType type, MemoryPool pool) {
+    int length = array.length();
+    long first = array.offset(0);
+    try (OffsetVector offsets =
+        new OffsetVector(pool, type.addressing().offsetWidth(), BlockedVector.UNBOUNDED)) {
+      offsets.reserve(length);
+      offsets.append(array.offsets().segment(), array.type().addressing().offsetWidth(), length);
+      try (Buffer starts = offsets.takeFirst(length);
+          Buffer data = array.data().slice(first, array.offset(length) - first)) {
+        return OffsetBytesArray.ofUnchecked(type, length, array.validity(), starts, data);
+      }
     }
   }
 

@@ -25,6 +25,10 @@ final class Allocator {
 
   private final long[] classBytes = new long[SizeClass.COUNT];
 
+  /** From this size on, and far from any limit, the same goes for the pool as a whole. */
+  private final long largePool;
+
+  private long slabBytes;
   private long idleLimit;
   private long idle;
   private int regions;
@@ -33,6 +37,7 @@ final class Allocator {
   Allocator(Pages pages, long limit, boolean recycling) {
     this.pages = pages;
     this.recycling = recycling;
+    this.largePool = limit >= 2L << 30 ? 128 << 20 : Long.MAX_VALUE;
     this.idleLimit = recycling ? Math.min(MAX_IDLE, limit / 16) : 0;
   }
 
@@ -126,11 +131,16 @@ final class Allocator {
       throw new IllegalStateException("the pool is closed");
     }
     long held = classBytes[sizeClass];
-    long usual = Math.clamp(Long.highestOneBit(held), Pages.GRANULE, Pages.HUGE_PAGE);
+    boolean huge = held >= HUGE_FROM || (held >= HUGE_FROM / 32 && slabBytes >= largePool);
+    long usual =
+        huge
+            ? Pages.HUGE_PAGE
+            : Math.clamp(Long.highestOneBit(held), Pages.GRANULE, Pages.HUGE_PAGE);
     long bytes = recycling ? Math.max(slotSize, usual) : slotSize;
-    boolean dense = held >= HUGE_FROM || bytes == slotSize;
+    boolean dense = huge || bytes == slotSize;
     Slab slab = new Slab(slotSize, pages.acquire(bytes, dense));
     classBytes[sizeClass] += bytes;
+    slabBytes += bytes;
     regions++;
     link(slab, sizeClass);
     return slab;
@@ -154,6 +164,7 @@ final class Allocator {
         int sizeClass = SizeClass.index(slab.slotSize);
         unlink(slab, sizeClass);
         classBytes[sizeClass] -= slab.region.memory().byteSize();
+        slabBytes -= slab.region.memory().byteSize();
         release(slab.region);
       } else {
         slab.discardIdle(pages);

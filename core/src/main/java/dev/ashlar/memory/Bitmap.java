@@ -73,6 +73,20 @@ public final class Bitmap extends Resource {
     return left >= 64 ? word : word & ~(-1L << left);
   }
 
+  /** Returns the bits at up to 64 of {@code indexes} as one word. A negative index gives a zero. */
+  public long gather(int[] indexes, int from, int count) {
+    ensureOpen();
+    long word = 0;
+    for (int i = 0; i < count; i++) {
+      int index = indexes[from + i];
+      if (index >= 0) {
+        long bit = offset + Objects.checkIndex(index, length);
+        word |= ((bytes.get(BYTE, bit >>> 3) >>> (bit & 7)) & 1L) << i;
+      }
+    }
+    return word;
+  }
+
   /** Returns how many bits are set. */
   public int count() {
     int count = 0;

@@ -49,8 +49,13 @@ public final class Work {
 
   /** Returns how many files under {@code directory} are open, deleted ones included. */
   public static long openFiles(Path directory) {
+    return descriptors(directory).size();
+  }
+
+  /** Returns paths through which those files can be opened again. */
+  public static List<Path> descriptors(Path directory) {
     try (Stream<Path> descriptors = Files.list(proc("fd"))) {
-      return descriptors.filter(descriptor -> pointsInto(descriptor, directory)).count();
+      return descriptors.filter(descriptor -> pointsInto(descriptor, directory)).toList();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

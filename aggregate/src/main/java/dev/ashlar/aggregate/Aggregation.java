@@ -4,10 +4,10 @@ import dev.ashlar.aggregate.spill.SpillSpace;
 import dev.ashlar.array.Batch;
 import dev.ashlar.array.BatchReader;
 import dev.ashlar.memory.MemoryPool;
+import dev.ashlar.memory.Owned;
 import dev.ashlar.type.Schema;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
@@ -81,11 +81,12 @@ public final class Aggregation implements BatchReader {
 
   /** Returns a batch that is ready, which the caller closes, or null if there is none now. */
   public @Nullable Batch poll() {
-    List<@Nullable Batch> next = new ArrayList<>(1);
-    drive(() -> next.add(crew.next()));
-    Batch batch = next.getFirst();
-    rowsOut.addAndGet(batch == null ? 0 : batch.rowCount());
-    return batch;
+    // Owned until the very end, in case the operator is stopped as the batch is made.
+    try (Owned<Batch> next = new Owned<>()) {
+      drive(() -> Optional.ofNullable(crew.next()).ifPresent(next::add));
+      rowsOut.addAndGet(next.isEmpty() ? 0 : next.getFirst().rowCount());
+      return next.isEmpty() ? null : next.removeFirst();
+    }
   }
 
   @Override
@@ -108,19 +109,17 @@ public final class Aggregation implements BatchReader {
    */
   public long spill() {
     long before = pool.used();
-    try {
-      crew.spillAllBut(null);
-    } catch (RuntimeException e) {
-      // Some state may be half written. The driving thread reports it.
-      crew.fail(e);
-    }
+    // A failure, such as a full disk, is for the driving thread to report.
+    crew.guard(() -> crew.spillAllBut(null));
     return Math.max(before - pool.used(), 0);
   }
 
   /** Stops the work: the call under way, or else the next, throws {@link CancellationException}. */
   public void cancel() {
     crew.fail(new CancellationException("the group-by was cancelled"));
-    Locks.ifFree(driving, this::release);
+    if (!crew.isCallerInside()) {
+      Locks.ifFree(driving, this::release);
+    }
   }
 
   /** Returns the figures so far, which show progress while a call is under way. */
@@ -135,11 +134,16 @@ public final class Aggregation implements BatchReader {
         disk.files());
   }
 
-  /** Frees the operator's memory and files. Batches that it gave out stay valid. */
+  /**
+   * Frees the operator's memory and files; from inside a listener or a reader, as the call that is
+   * under way ends. Batches that it gave out stay valid.
+   */
   @Override
   public void close() {
     crew.fail(new IllegalStateException("this group-by is closed"));
-    Locks.with(driving, this::release);
+    if (!crew.isCallerInside()) {
+      Locks.with(driving, this::release);
+    }
   }
 
   private void consume(@Nullable Batch batch, @Nullable BatchReader reader) {
@@ -180,17 +184,18 @@ public final class Aggregation implements BatchReader {
   }
 
   private void drive(Runnable work) {
-    driving.lock();
-    try {
-      crew.checkRunning();
-      work.run();
-    } catch (RuntimeException | Error e) {
-      crew.fail(e);
-      release();
-      throw e;
-    } finally {
-      driving.unlock();
-    }
+    Locks.with(
+        driving,
+        () -> {
+          crew.guard(() -> {
+            crew.checkRunning();
+            work.run();
+          });
+          if (crew.hasFailed()) {
+            release();
+            crew.checkRunning();
+          }
+        });
   }
 
   private boolean release() {

@@ -23,6 +23,7 @@ final class Compactor {
   private final List<Partition> partitions;
   private final MemoryPool pool;
   private final long[] compactedBytes;
+  private int next;
   private boolean refused;
 
   Compactor(Plan plan, List<Partition> partitions, MemoryPool pool) {
@@ -32,15 +33,18 @@ final class Compactor {
     this.compactedBytes = new long[partitions.size()];
   }
 
-  void compactOneIfDue() {
+  /** Does work in proportion to the bytes just added, so that it keeps up and no push stalls. */
+  void keepUpWith(long addedBytes) {
     long least = Math.max(plan.settings.tuning.compactionBytes(), compactedBytes[0]);
-    for (int p = 0; p < compactedBytes.length && !refused; p++) {
-      Partition partition = partitions.get(p);
-      if (partition.pageBytes() > (p == 0 ? 2 : 4) * Math.max(least, compactedBytes[p])) {
+    long budget = 2 * addedBytes;
+    for (int tried = 0; tried < compactedBytes.length && budget > 0 && !refused; tried++) {
+      Partition partition = partitions.get(next);
+      if (partition.pageBytes() > (next == 0 ? 2 : 4) * Math.max(least, compactedBytes[next])) {
+        budget -= partition.pageBytes();
         compact(partition);
-        compactedBytes[p] = partition.pageBytes();
-        return;
+        compactedBytes[next] = partition.pageBytes();
       }
+      next = (next + 1) % compactedBytes.length;
     }
   }
 

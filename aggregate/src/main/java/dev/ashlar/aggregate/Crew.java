@@ -7,7 +7,9 @@ import dev.ashlar.memory.Owned;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
@@ -41,6 +43,7 @@ final class Crew implements AutoCloseable {
   /** Batches that the last round made and the caller has yet to take. */
   private final Queue<Batch> ready = new ConcurrentLinkedQueue<>();
 
+  private final Set<Thread> insiders = ConcurrentHashMap.newKeySet();
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
   Crew(Plan plan, MemoryPool pool, SpillSpace disk) {
@@ -89,7 +92,7 @@ final class Crew implements AutoCloseable {
       together(
           worker -> {
             for (Batch batch; (batch = worker.produce()) != null; ) {
-              long size = (long) (Rows.of(Rows.Form.STATE, batch).bytesPerRow() * batch.rowCount());
+              long size = Rows.bytesIn(batch);
               ready.add(batch);
               if (bytes.addAndGet(size) > roundBytes) {
                 break;
@@ -150,6 +153,8 @@ final class Crew implements AutoCloseable {
       tasks.stream().skip(1).forEach(executor::execute);
     } catch (RejectedExecutionException _) {
       // The caller runs what the executor will not.
+    } catch (RuntimeException | Error e) {
+      fail(e);
     }
     // A task runs once, for whoever gets to it first.
     tasks.forEach(FutureTask::run);
@@ -158,11 +163,32 @@ final class Crew implements AutoCloseable {
   }
 
   private void run(Consumer<Worker> job, Worker worker) {
+    guard(() -> job.accept(worker));
+  }
+
+  /** Runs work that touches the workers, on any thread. A failure stops them all. */
+  void guard(Runnable work) {
+    boolean outermost = insiders.add(Thread.currentThread());
     try {
-      job.accept(worker);
+      work.run();
     } catch (Throwable e) {
       fail(e);
+    } finally {
+      if (outermost) {
+        insiders.remove(Thread.currentThread());
+      }
     }
+  }
+
+  /**
+   * Whether the caller was called back from inside {@link #guard}, as a listener or a reader is.
+   */
+  boolean isCallerInside() {
+    return insiders.contains(Thread.currentThread());
+  }
+
+  boolean hasFailed() {
+    return failure.get() != null;
   }
 
   /** Waits even if interrupted, since the task still uses memory that is about to be freed. */

@@ -7,7 +7,6 @@ import dev.ashlar.aggregate.keys.GroupKeys;
 import dev.ashlar.array.Array;
 import dev.ashlar.array.Batch;
 import dev.ashlar.array.BooleanArray;
-import dev.ashlar.array.Columns;
 import dev.ashlar.array.FixedWidthArray;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.memory.Owned;
@@ -17,7 +16,7 @@ import java.util.List;
 /** The keys and the accumulators of one set of groups, kept in step. */
 final class GroupTable implements AutoCloseable {
   private final Plan plan;
-  private final MemoryPool pool;
+
   private final GroupKeys keys;
   private final Owned<Accumulator> accumulators;
 
@@ -40,7 +39,7 @@ final class GroupTable implements AutoCloseable {
   GroupTable(Plan plan, boolean takesPushedRows, MemoryPool pool) {
     Tuning tuning = plan.settings.tuning;
     this.plan = plan;
-    this.pool = pool;
+
     this.keys =
         new GroupKeys(plan.keyTypes(takesPushedRows), tuning.fastestMode(), tuning.hasher(), pool);
     this.accumulators =
@@ -130,18 +129,15 @@ final class GroupTable implements AutoCloseable {
 
   /** Turns each row into a row of partial state, and leaves the groups alone. */
   Batch toStates(Rows rows) {
-    try (Columns keyCopies = Columns.of(plan.output.fields().subList(0, plan.keyCount), pool)) {
-      keyCopies.reserve(rows.count());
-      keyCopies.appendRange(rows.columns().subList(0, plan.keyCount), rows.from(), rows.to());
-      try (Owned<Array> columns = keyCopies.buildFirst(rows.count())) {
-        for (int i = 0; i < accumulators.size(); i++) {
-          columns.addAll(
-              accumulators
-                  .get(i)
-                  .toStates(input(plan.calls.get(i), rows), rows.from(), rows.count()));
-        }
-        return Batch.of(plan.output, rows.count(), columns);
+    try (Owned<Array> columns =
+        keys.toOutput(rows.columns().subList(0, plan.keyCount), rows.from(), rows.count())) {
+      for (int i = 0; i < accumulators.size(); i++) {
+        columns.addAll(
+            accumulators
+                .get(i)
+                .toStates(input(plan.calls.get(i), rows), rows.from(), rows.count()));
       }
+      return Batch.of(plan.output, rows.count(), columns);
     }
   }
 

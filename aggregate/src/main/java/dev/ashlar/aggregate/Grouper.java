@@ -3,6 +3,7 @@ package dev.ashlar.aggregate;
 import dev.ashlar.aggregate.Rows.Form;
 import dev.ashlar.array.Batch;
 import dev.ashlar.array.Chunks;
+import dev.ashlar.blocked.OffsetOverflowException;
 import dev.ashlar.memory.MemoryLimitException;
 import dev.ashlar.memory.Owned;
 import java.util.ArrayList;
@@ -80,7 +81,7 @@ final class Grouper implements AutoCloseable {
         retire();
       }
     }
-    drainRetired(rows.count());
+    drainRetired(rows.count(), false);
     if (partitioner != null) {
       partitioner.compactSome();
     }
@@ -95,9 +96,13 @@ final class Grouper implements AutoCloseable {
     require(attempt(() -> table.addOnlyGroup(), false));
   }
 
-  /** Turns rows into partial state, ungrouped, and adds those batches to {@code output}. */
-  void passThrough(Rows rows, Consumer<Batch> output) {
-    inHalves(rows, part -> output.accept(table.toStates(part)));
+  /** Turns rows into partial state, ungrouped, or returns null if there is no room for that. */
+  @Nullable Batch passThrough(Rows rows) {
+    try {
+      return table.toStates(rows);
+    } catch (MemoryLimitException | OffsetOverflowException _) {
+      return null;
+    }
   }
 
   /**
@@ -108,24 +113,22 @@ final class Grouper implements AutoCloseable {
     if (partitioner != null || table.size() == 0) {
       return null;
     }
-    try {
-      int count = table.groupsIn(space.batchBytes(), plan.settings.batchSize);
-      Batch batch = peekSome(table, count, results);
-      table.drop(batch.rowCount());
-      return batch;
-    } catch (MemoryLimitException e) {
-      // The table leaves no room for even one of its groups, but a part of it would.
-      if (table.size() == 1 || !evictTable()) {
-        throw e;
-      }
-      return null;
-    }
+    List<Batch> taken = new ArrayList<>(1);
+    RuntimeException refusal =
+        takeSome(
+            table,
+            table.groupsIn(space.batchBytes(), plan.settings.batchSize),
+            results,
+            batch -> taken.add(batch.share()));
+    // The table may leave no room for even one of its groups, where a part of it would.
+    require(refusal == null || (table.size() > 1 && evictTable()) ? null : refusal);
+    return taken.isEmpty() ? null : taken.getFirst();
   }
 
   /** Moves all that is left into partitions and hands them over. */
   Owned<Partition> takePartitions() {
     retire();
-    drainRetired(Integer.MAX_VALUE);
+    drainRetired(Integer.MAX_VALUE, true);
     try (Partitioner finished = partitioner()) {
       Owned<Partition> partitions = new Owned<>();
       require(attempt(() -> partitions.addAll(finished.finish()), false));
@@ -139,25 +142,37 @@ final class Grouper implements AutoCloseable {
     return partitioner != null && space.spill(partitioner::spill);
   }
 
-  /** Moves the table to disk by way of the partitions, and returns whether that freed anything. */
+  /**
+   * Moves the table to disk by way of the partitions, as far as there is memory to do that with.
+   * Returns whether any of it moved.
+   */
   boolean evictTable() {
     if (!splittable || (table.size() == 0 && retired == null)) {
       return false;
     }
     space.releaseBallast();
     long ceiling = space.pool.used() + space.sliceBytes() / 4;
-    for (int round = 0; round < 2; round++) {
-      while (retired != null) {
-        drainRetired(1);
-        // As the table shrinks, the runs on disk get longer.
-        if (space.pool.used() > ceiling) {
-          spillPartitions();
-        }
+    boolean moved = false;
+    while (retired != null || table.size() > 0) {
+      if (retired == null) {
+        retire();
       }
-      retire();
+      if (!drainRetired(1, false)) {
+        break;
+      }
+      moved = true;
+      // As the table shrinks, the runs on disk get longer.
+      if (space.pool.used() > ceiling) {
+        spillPartitions();
+      }
     }
     spillPartitions();
-    return true;
+    return moved;
+  }
+
+  /** Evicts the table unless it is one group, which would have to come back whole. */
+  boolean evictTableIfUseful() {
+    return (table.size() != 1 || retired != null) && evictTable();
   }
 
   @Override
@@ -180,13 +195,9 @@ final class Grouper implements AutoCloseable {
   }
 
   private void scatter(Rows rows) {
-    inHalves(rows, partitioner()::add);
-  }
-
-  private void inHalves(Rows rows, Consumer<Rows> step) {
-    RuntimeException refusal = attempt(() -> step.accept(rows), false);
+    RuntimeException refusal = attempt(() -> partitioner().add(rows), false);
     if (refusal != null) {
-      halves(rows, refusal).forEach(half -> inHalves(half, step));
+      halves(rows, refusal).forEach(this::scatter);
     }
   }
 
@@ -197,7 +208,7 @@ final class Grouper implements AutoCloseable {
   }
 
   private void retire() {
-    drainRetired(Integer.MAX_VALUE);
+    drainRetired(Integer.MAX_VALUE, true);
     if (table.size() > 0) {
       reduction.retired(table.size());
       partitioner();
@@ -207,31 +218,45 @@ final class Grouper implements AutoCloseable {
     }
   }
 
-  /** Moves at least this many groups of the retired table, if it has them, to the partitions. */
-  private void drainRetired(int groups) {
+  /**
+   * Moves at least this many groups of the retired table, if it has them, to the partitions. If
+   * memory is refused, it throws if it must and otherwise returns false.
+   */
+  private boolean drainRetired(int groups, boolean must) {
     for (long moved = 0; retired != null && moved < groups; ) {
       GroupTable source = retired;
+      int before = source.size();
       int count = source.groupsIn(space.sliceBytes() / 2, plan.settings.tuning.sliceRows());
-      try (Batch states = peekSome(source, count, false)) {
-        scatter(Rows.of(Form.STATE, states));
-        source.drop(states.rowCount());
-        moved += states.rowCount();
+      RuntimeException refusal =
+          takeSome(source, count, false, states -> partitioner().add(Rows.of(Form.STATE, states)));
+      if (refusal != null) {
+        require(must ? refusal : null);
+        return false;
       }
+      moved += before - source.size();
       if (source.size() == 0) {
         source.close();
         retired = null;
       }
     }
+    return true;
   }
 
-  private Batch peekSome(GroupTable source, int most, boolean results) {
-    List<Batch> peeked = new ArrayList<>(1);
-    for (int count = most; peeked.isEmpty(); count /= 2) {
-      int tried = count;
-      RuntimeException refusal = attempt(() -> peeked.add(source.peek(tried, results)), false);
-      require(count > 1 ? null : refusal);
-    }
-    return peeked.getFirst();
+  /**
+   * Lends {@code sink} as many of the first groups as fit, and drops them; or returns a refusal.
+   */
+  private @Nullable RuntimeException takeSome(
+      GroupTable source, int count, boolean results, Consumer<Batch> sink) {
+    RuntimeException refusal =
+        attempt(
+            () -> {
+              try (Batch groups = source.peek(count, results)) {
+                sink.accept(groups);
+                source.drop(count);
+              }
+            },
+            false);
+    return refusal == null || count == 1 ? refusal : takeSome(source, count / 2, results, sink);
   }
 
   /**
@@ -257,9 +282,10 @@ final class Grouper implements AutoCloseable {
       try {
         step.run();
         return null;
-      } catch (ArithmeticException overflow) {
-        // Too many bytes for one array's offsets; fewer rows may do.
-        return overflow;
+      } catch (OffsetOverflowException overflow) {
+        if (!mayEvict || remedy++ > 0 || !evictTable()) {
+          return overflow;
+        }
       } catch (MemoryLimitException refusal) {
         boolean freed = false;
         while (!freed && remedy < 4) {

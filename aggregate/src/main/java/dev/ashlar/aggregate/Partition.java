@@ -67,7 +67,7 @@ final class Partition implements AutoCloseable {
   void add(Page page) {
     pages.add(page);
     rowCount += page.batch().rowCount();
-    pageBytes += (long) (page.rows().bytesPerRow() * page.batch().rowCount());
+    pageBytes += Rows.bytesIn(page.batch());
   }
 
   /** Takes over all that another partition has. */

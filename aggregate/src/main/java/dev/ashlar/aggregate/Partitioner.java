@@ -3,10 +3,16 @@ package dev.ashlar.aggregate;
 import dev.ashlar.aggregate.Rows.Form;
 import dev.ashlar.aggregate.spill.SpillFile;
 import dev.ashlar.array.Array;
+import dev.ashlar.array.ArrayBuilder;
+import dev.ashlar.array.BytesBuilder;
 import dev.ashlar.array.Chunks;
+import dev.ashlar.array.EncodedArray;
 import dev.ashlar.array.RowHasher;
+import dev.ashlar.array.ViewArray;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.memory.Owned;
+import dev.ashlar.type.DataType;
+import dev.ashlar.type.Schema;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -18,8 +24,9 @@ import java.util.Map;
 final class Partitioner implements AutoCloseable {
   private static final int FIRST_BITS = 8;
   private static final int LATER_BITS = 4;
+  private static final long LEAST_BYTES_A_PARTITION = 128 << 10;
 
-  /** Enough for 2^28 tables; it also ends the recursion when hashes collide. */
+  /** Enough for a million tables and more; it also ends the recursion when hashes collide. */
   private static final int MOST_LEVELS = 6;
 
   private final Plan plan;
@@ -29,6 +36,7 @@ final class Partitioner implements AutoCloseable {
   private final Owned<Partition> partitions;
   private final Map<Form, Owned<PageWriter>> writers = new EnumMap<>(Form.class);
   private final Compactor compactor;
+  private long addedBytes;
 
   /** Together they tell whether all rows so far had one hash. */
   private long hashesOr;
@@ -47,7 +55,9 @@ final class Partitioner implements AutoCloseable {
     this.plan = plan;
     this.pool = pool;
     this.level = level;
-    this.bits = level == 0 ? FIRST_BITS : LATER_BITS;
+    // Under a small limit, fewer partitions keep the runs on disk long.
+    int affordable = Long.SIZE - Long.numberOfLeadingZeros(pool.limit() / LEAST_BYTES_A_PARTITION);
+    this.bits = level == 0 ? Math.clamp(affordable - 1, LATER_BITS, FIRST_BITS) : LATER_BITS;
     this.partitions = Owned.create(1 << bits, _ -> new Partition(level + 1));
     this.compactor = new Compactor(plan, partitions, pool);
     this.starts = new int[partitions.size() + 1];
@@ -55,6 +65,38 @@ final class Partitioner implements AutoCloseable {
 
   /** Copies rows into their partitions: all of them or, if it fails, none. */
   void add(Rows rows) {
+    // Hashing and picking go much faster over plain strings than decoding in order costs.
+    if (rows.columns().stream().noneMatch(Partitioner::isIndirect)) {
+      addPlain(rows);
+      return;
+    }
+    Schema schema = plan.pages(rows.form());
+    try (Owned<Array> plain =
+        Owned.create(schema.size(), c -> plain(rows, c, schema.field(c).type()))) {
+      addPlain(new Rows(rows.form(), plain, 0, rows.count()));
+    }
+  }
+
+  private static boolean isIndirect(Array column) {
+    return column instanceof EncodedArray || column instanceof ViewArray;
+  }
+
+  private Array plain(Rows rows, int index, DataType type) {
+    Array column = rows.columns().get(index);
+    if (!isIndirect(column)) {
+      return column.slice(rows.from(), rows.count());
+    }
+    try (ArrayBuilder copy = ArrayBuilder.of(type, pool)) {
+      if (copy instanceof BytesBuilder strings) {
+        strings.reserve(
+            rows.count(),
+            (long) (1.25 * rows.count() * Footprint.perRow(column, rows.from(), rows.to())));
+      }
+      return copy.appendRange(column, rows.from(), rows.to()).build();
+    }
+  }
+
+  private void addPlain(Rows rows) {
     sortByPartition(rows);
     List<PageWriter> pages = writers.computeIfAbsent(rows.form(), this::newWriters);
     List<Array> columns = rows.columns();
@@ -63,6 +105,7 @@ final class Partitioner implements AutoCloseable {
             .mapToDouble(column -> Footprint.perRow(column, rows.from(), rows.to()))
             .toArray();
     double rowBytes = rows.bytesPerRow();
+    addedBytes += (long) (rowBytes * rows.count());
     for (int p = 0; p < pages.size(); p++) {
       if (starts[p] < starts[p + 1]) {
         pages.get(p).makeRoom(starts[p + 1] - starts[p], columnBytes, rowBytes);
@@ -91,9 +134,10 @@ final class Partitioner implements AutoCloseable {
     }
   }
 
-  /** Groups one partition's pages early, if they have come to repeat their keys. */
+  /** Groups some partitions' pages early, if they have come to repeat their keys. */
   void compactSome() {
-    compactor.compactOneIfDue();
+    compactor.keepUpWith(addedBytes);
+    addedBytes = 0;
   }
 
   /** Moves all rows to disk, and returns whether there were any. */

@@ -8,6 +8,8 @@ import dev.ashlar.array.Batch;
 import dev.ashlar.array.RowIndex;
 import dev.ashlar.kernel.RowOrder;
 import dev.ashlar.type.DataType;
+import dev.ashlar.type.DataType.Addressing;
+import dev.ashlar.type.DataType.BytesType;
 import dev.ashlar.type.Field;
 import dev.ashlar.type.Schema;
 import dev.ashlar.type.Types;
@@ -134,8 +136,15 @@ final class Plan {
 
   /** Pages are read by position, and short names keep the schema of each spilled run small. */
   private static Schema pageSchema(List<Field> fields) {
-    return Schema.of(
-        fields.stream().map(field -> Field.of("", RowIndex.storedType(field.type()))).toList());
+    return Schema.of(fields.stream().map(field -> Field.of("", pageType(field.type()))).toList());
+  }
+
+  /** A page is small, so its strings need no large offsets. */
+  private static DataType pageType(DataType type) {
+    DataType plain = RowIndex.storedType(type);
+    return plain instanceof BytesType bytes
+        ? new BytesType(bytes.utf8(), Addressing.OFFSETS)
+        : plain;
   }
 
   Schema pages(Form form) {

@@ -18,6 +18,11 @@ record Rows(Form form, List<Array> columns, int from, int to) {
     return new Rows(form, batch.columns(), 0, batch.rowCount());
   }
 
+  /** Estimates the bytes of a batch's values. */
+  static long bytesIn(Batch batch) {
+    return (long) (of(Form.STATE, batch).bytesPerRow() * batch.rowCount());
+  }
+
   int count() {
     return to - from;
   }

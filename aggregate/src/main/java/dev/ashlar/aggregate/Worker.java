@@ -47,6 +47,7 @@ final class Worker implements Workspace.Neighbours, AutoCloseable {
   private @Nullable Grouper finisher;
 
   private @Nullable Partition source;
+  private long readyBytes;
   private int lastGroups;
   private volatile boolean spillRequested;
   private boolean closed;
@@ -62,8 +63,11 @@ final class Worker implements Workspace.Neighbours, AutoCloseable {
 
   /** Takes rows of a pushed batch, of which the first has this place in the input. */
   void push(List<Array> columns, int from, int to, long ordinal) {
+    Rows rows = new Rows(Form.INPUT, columns, from, to);
+    space.expectInput(
+        columns.isEmpty() ? 0 : (long) (rows.bytesPerRow() * columns.getFirst().length()));
     inSlices(
-        new Rows(Form.INPUT, columns, from, to),
+        rows,
         slice -> {
           try (Owned<Array> numbered =
               plan.ordered ? number(slice, ordinal + slice.from() - from) : null) {
@@ -71,6 +75,8 @@ final class Worker implements Workspace.Neighbours, AutoCloseable {
           }
           crew.rowsIn.addAndGet(slice.count());
         });
+    // The next request to spill may come before the next push, and needs ballast for this size.
+    step(true, () -> null);
   }
 
   boolean isPartitioned() {
@@ -174,10 +180,7 @@ final class Worker implements Workspace.Neighbours, AutoCloseable {
     } else if (plan.stage != Stage.PARTIAL) {
       intake.add(rows);
     } else if (reduction.bypasses(rows.count())) {
-      // Earlier rows must come out first.
-      closeIntake();
-      rows.forEachPart(plan.settings.batchSize, part -> intake.passThrough(part, outbox::add));
-      crew.rowsPassedThrough.addAndGet(rows.count());
+      rows.forEachPart(plan.settings.batchSize, this::passThrough);
     } else {
       intake.insert(rows);
       if (reduction.shouldRetire(rows.count(), intake.groups())
@@ -187,6 +190,24 @@ final class Worker implements Workspace.Neighbours, AutoCloseable {
         closeIntake();
       }
     }
+  }
+
+  /** Ready batches cannot be spilled, so rows are grouped after all once many wait for a poll. */
+  private void passThrough(Rows rows) {
+    boolean hasRoom = readyBytes < Math.min(space.batchBytes(), 4 * space.sliceBytes());
+    Batch states = hasRoom ? intake.passThrough(rows) : null;
+    if (states == null) {
+      intake.insert(rows);
+      if (intake.groups() >= plan.settings.tuning.trialGroups()) {
+        closeIntake();
+      }
+      return;
+    }
+    // Earlier rows must come out first.
+    closeIntake();
+    outbox.add(states);
+    readyBytes += Rows.bytesIn(states);
+    crew.rowsPassedThrough.addAndGet(rows.count());
   }
 
   private void closeIntake() {
@@ -255,7 +276,9 @@ final class Worker implements Workspace.Neighbours, AutoCloseable {
       }
       return batch;
     }
-    return (Batch) outbox.poll();
+    Batch ready = (Batch) outbox.poll();
+    readyBytes -= ready == null ? 0 : Rows.bytesIn(ready);
+    return ready;
   }
 
   private @Nullable Batch emit(Grouper grouper) {
@@ -306,7 +329,7 @@ final class Worker implements Workspace.Neighbours, AutoCloseable {
     long before = space.pool.used();
     spillPages();
     if (space.pool.used() > before - before / 4 && space.pool.used() > space.sliceBytes() / 4) {
-      groupers().forEach(Grouper::evictTable);
+      groupers().forEach(Grouper::evictTableIfUseful);
     }
   }
 
@@ -317,7 +340,7 @@ final class Worker implements Workspace.Neighbours, AutoCloseable {
     space.releaseBallast();
     boolean freed = spillPages();
     for (Grouper grouper : groupers()) {
-      freed |= grouper.evictTable();
+      freed |= grouper.evictTableIfUseful();
     }
     space.returnSpare();
     spillRequested = false;

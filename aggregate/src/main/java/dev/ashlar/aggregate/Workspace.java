@@ -18,6 +18,9 @@ final class Workspace implements AutoCloseable {
 
   private static final long LEAST_ADVANCE = 8 << 10;
 
+  /** Enough to spill a small table in a few steps. */
+  private static final long AMPLE_BALLAST = 256 << 10;
+
   final MemoryPool pool;
   private final SpillFile file;
   private final Neighbours neighbours;
@@ -28,12 +31,15 @@ final class Workspace implements AutoCloseable {
   /** Held back so that there is memory to spill with when there is none for anything else. */
   private final Reservation ballast;
 
+  private long margin;
+
   Workspace(MemoryPool pool, int threads, SpillSpace disk, Neighbours neighbours) {
     this.pool = pool;
     this.share = pool.limit() / threads;
     this.file = disk.newFile(pool);
     this.neighbours = neighbours;
     this.ballast = pool.reserve(0);
+    this.margin = pool.limit() / 6;
   }
 
   /** Returns about how many bytes of rows to take in one step. */
@@ -46,9 +52,14 @@ final class Workspace implements AutoCloseable {
     return Math.clamp(share / 8, 1, 64 << 20);
   }
 
+  /** Notes the size of an input batch, which may come from the same pool. */
+  void expectInput(long bytes) {
+    margin = Math.max(margin, Math.min(2 * bytes, pool.limit() / 2));
+  }
+
   /** Whether so little is left that the input's own batches might be refused. */
   boolean isTight() {
-    return pool.available() < pool.limit() / 6 && pool.used() > share / 4;
+    return pool.available() < margin && pool.used() > share / 4;
   }
 
   /**
@@ -56,8 +67,8 @@ final class Workspace implements AutoCloseable {
    * held: it may answer by asking for a spill.
    */
   void obtainAdvance() {
-    long used = pool.used();
-    long wanted = Math.min(used / 8, sliceBytes() / 2);
+    long used = pool.used() - ballast.bytes();
+    long wanted = Math.min(Math.max(used / 8, Math.min(used, AMPLE_BALLAST)), sliceBytes() / 2);
     pool.keepInAdvance(Math.max(LEAST_ADVANCE, 2 * wanted));
     if (ballast.bytes() < wanted / 2) {
       ballast.add(wanted - ballast.bytes());
@@ -77,20 +88,20 @@ final class Workspace implements AutoCloseable {
     pool.keepInAdvance(0);
   }
 
-  /** Runs something that writes to this thread's file and says whether it wrote. */
+  /**
+   * Runs something that writes to this thread's file, and returns whether it wrote. If even that is
+   * refused memory, what was written is out of the way and the rest is as it was.
+   */
   boolean spill(Predicate<SpillFile> writer) {
-    boolean wrote;
     try {
-      wrote = writer.test(file);
+      boolean wrote = writer.test(file);
+      if (wrote) {
+        file.countSpill();
+      }
+      return wrote;
     } catch (MemoryLimitException _) {
-      // What was written is out of the way, and the rest is as it was.
-      releaseBallast();
-      wrote = writer.test(file);
+      return releaseBallast() && spill(writer);
     }
-    if (wrote) {
-      file.countSpill();
-    }
-    return wrote;
   }
 
   boolean spillWaitingWork() {

@@ -35,7 +35,7 @@ final class Examples {
 
             @Override
             public void merge(long[] sum, Object saved) {
-              sum[0] += ((Number) saved).longValue();
+              sum[0] = Math.addExact(sum[0], ((Number) saved).longValue());
             }
 
             @Override

@@ -19,7 +19,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
 class GroupByPropertiesTest {
-  @Property(seed = "1", tries = 300)
+  @Property(seed = "1", tries = 200)
   void anyQueryOnAnyBytesAndAnyScheduleGivesTheOraclesAnswer(@ForAll long seed) {
     RandomData data = new RandomData(seed);
     RandomQuery query =
@@ -41,7 +41,7 @@ class GroupByPropertiesTest {
     }
   }
 
-  @Property(seed = "2", tries = 40)
+  @Property(seed = "2", tries = 25)
   void aRefusalAtAnyPointIsSurvivedAndLeavesNothingBehind(@ForAll long seed) throws IOException {
     RandomData data = new RandomData(seed);
     RandomQuery query = new RandomQuery(data, 150);

@@ -9,6 +9,7 @@ import dev.ashlar.array.Columns;
 import dev.ashlar.array.EncodedArray;
 import dev.ashlar.array.FixedWidthArray;
 import dev.ashlar.array.RowIndex;
+import dev.ashlar.memory.Jit;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.memory.Owned;
 import dev.ashlar.type.DataType;
@@ -150,11 +151,7 @@ public final class Accumulator implements AutoCloseable {
             chunk(groups, done, step));
         rows.orderBy(input.ordinals(), start, rowsSeen);
         rows.select(input.filter(), start, merging ? 1 : signature.keepsNulls() ? 0 : types.size());
-        if (merging) {
-          state.merge(rows);
-        } else {
-          state.update(rows);
-        }
+        Jit.apart(merging ? () -> state.merge(rows) : () -> state.update(rows));
       }
       rowsSeen += step;
     }
@@ -232,7 +229,7 @@ public final class Accumulator implements AutoCloseable {
         for (int done = 0, step; done < count; done += step) {
           step = Math.min(Chunks.SIZE, count - done);
           output.reset(columns.builders(), chosen, done, step);
-          writer.accept(output);
+          Jit.apart(() -> writer.accept(output));
         }
         return columns.buildFirst(count);
       }

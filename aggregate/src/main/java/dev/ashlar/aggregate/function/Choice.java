@@ -51,7 +51,7 @@ final class Choice extends GroupState {
   private Choice(Rule rule, DataType type, MemoryPool pool) {
     super(pool);
     this.rule = rule;
-    this.log = ArrayBuilder.of(RowIndex.storedType(type), pool);
+    this.log = ArrayBuilder.of(RowIndex.largeStoredType(type), pool);
   }
 
   static Signature signature(Rule rule, DataType type, boolean keepsNulls) {

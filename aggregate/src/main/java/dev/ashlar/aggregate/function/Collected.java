@@ -37,7 +37,7 @@ final class Collected extends ValueLists {
   private Collected(DataType type, int k, MemoryPool pool) {
     super(true, pool);
     this.k = k;
-    this.log = ArrayBuilder.of(RowIndex.storedType(type), pool);
+    this.log = ArrayBuilder.of(RowIndex.largeStoredType(type), pool);
   }
 
   static Signature list(DataType type) {

@@ -219,6 +219,15 @@ class ExactSum extends NullUntilSeen {
   private boolean narrow(FixedWidthArray column, GroupedRows rows) {
     narrowed = narrowed.length < rows.count() ? new long[rows.count()] : narrowed;
     int[] positions = rows.rows();
+    if (column.type().byteWidth() == 16) {
+      MemorySegment values = column.segment();
+      long excess = 0;
+      for (int i = 0; i < rows.count(); i++) {
+        narrowed[i] = values.get(LONG, 16L * positions[i]);
+        excess |= values.get(LONG, 16L * positions[i] + 8) ^ (narrowed[i] >> 63);
+      }
+      return excess == 0;
+    }
     boolean fits = true;
     for (int i = 0; i < rows.count(); i++) {
       narrowed[i] = Decimals.limb(column, positions[i], 0);

@@ -74,9 +74,8 @@ public abstract class FlatState extends GroupState {
   protected final void growTo(int groups) {
     forgetBuilt();
     int needed = Math.addExact(dropped, groups);
-    if (needed > capacity) {
-      setCapacity(Math.clamp(2L * capacity, needed, Integer.MAX_VALUE));
-    }
+    setCapacity(
+        needed > capacity ? Math.clamp(2L * capacity, needed, Integer.MAX_VALUE) : capacity);
     size = groups;
   }
 
@@ -104,6 +103,8 @@ public abstract class FlatState extends GroupState {
 
   private void write(GroupOutput out, Owned<Array> built, Consumer<List<Array>> build) {
     if (built.isEmpty()) {
+      // The half of the charge that was held for this.
+      heap.add(capacity * bytesPerGroup - heap.bytes());
       try {
         build.accept(built);
       } catch (RuntimeException e) {
@@ -117,10 +118,13 @@ public abstract class FlatState extends GroupState {
     }
   }
 
+  /** Charges twice, since all the state is built at once and often when memory is short. */
   private void setCapacity(int length) {
-    heap.add((length - capacity) * bytesPerGroup);
-    resize(length);
-    capacity = length;
+    heap.add(2 * bytesPerGroup * length - heap.bytes());
+    if (length != capacity) {
+      resize(length);
+      capacity = length;
+    }
   }
 
   private void forgetBuilt() {

@@ -5,6 +5,7 @@ import dev.ashlar.array.Chunks;
 import dev.ashlar.array.RowEquality;
 import dev.ashlar.array.RowHasher;
 import dev.ashlar.array.RowIndex;
+import dev.ashlar.memory.Jit;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.memory.Owned;
 import dev.ashlar.type.DataType;
@@ -100,6 +101,12 @@ public final class GroupKeys implements GroupBlocks, AutoCloseable {
     }
   }
 
+  /** Returns rows of keys as they would come out of this table, without adding them. */
+  public Owned<Array> toOutput(List<Array> keys, int from, int count) {
+    stored.check(keys, from, count);
+    return stored.copy(keys, from, count);
+  }
+
   /** Makes room at once for about as many groups in all, in a table that is empty. */
   public void expect(int groups) {
     if (size == 0) {
@@ -166,7 +173,8 @@ public final class GroupKeys implements GroupBlocks, AutoCloseable {
       while (mode() != Mode.GENERAL) {
         PackedIndex index = packedIndex();
         if (index != null && packer.pack(keys, from, count)) {
-          storeNewKeys(keys, from, count, index.find(packer, count, size, ids), ids);
+          storeNewKeys(
+              keys, from, count, Jit.intApart(() -> index.find(packer, count, size, ids)), ids);
           return;
         }
         discardPacked();

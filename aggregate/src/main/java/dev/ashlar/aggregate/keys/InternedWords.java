@@ -9,6 +9,7 @@ import dev.ashlar.array.RowEquality;
 import dev.ashlar.array.RowHasher;
 import dev.ashlar.array.RowIndex;
 import dev.ashlar.memory.Buffer;
+import dev.ashlar.memory.MemoryLimitException;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.memory.Owned;
 import dev.ashlar.type.DataType;
@@ -38,7 +39,7 @@ final class InternedWords extends KeyWords {
   private record Values(Columns distinct, RowIndex index) {}
 
   InternedWords(DataType valueType, MemoryPool pool) {
-    this.valueType = List.of(KeyColumns.storedType(valueType));
+    this.valueType = List.of(RowIndex.largeStoredType(valueType));
     this.pool = pool;
   }
 
@@ -74,7 +75,7 @@ final class InternedWords extends KeyWords {
     return 1;
   }
 
-  /** Prepares {@link #codes}, unless the dictionary is so large that clearing them costs more. */
+  /** Prepares {@link #codes}, unless the dictionary is too large for the rows or the memory. */
   @SuppressWarnings("ReferenceEquality")
   private boolean useCodesFor(EncodedArray column, int from, int count) {
     Array next = column.values();
@@ -84,11 +85,16 @@ final class InternedWords extends KeyWords {
       return true;
     }
     int rows = wrapped ? count : column.length() - from;
-    if (next.length() > 256L * rows) {
+    long bytes = (next.length() + 1L) * Integer.BYTES;
+    if (next.length() > 256L * rows || bytes > pool.limit() / 16) {
       return false;
     }
     forgetDictionary();
-    codes = pool.allocateZeroed((next.length() + 1L) * Integer.BYTES);
+    try {
+      codes = pool.allocateZeroed(bytes);
+    } catch (MemoryLimitException _) {
+      return false;
+    }
     dictionary = next;
     return true;
   }

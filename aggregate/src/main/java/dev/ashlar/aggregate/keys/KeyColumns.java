@@ -13,8 +13,6 @@ import dev.ashlar.kernel.Cast;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.memory.Owned;
 import dev.ashlar.type.DataType;
-import dev.ashlar.type.DataType.Addressing;
-import dev.ashlar.type.DataType.BytesType;
 import dev.ashlar.type.DataType.FloatType;
 import dev.ashlar.type.Types;
 import java.lang.foreign.MemorySegment;
@@ -35,17 +33,9 @@ final class KeyColumns {
   KeyColumns(List<DataType> types, MemoryPool pool) {
     this.outputTypes = types.stream().map(Types::decoded).toList();
     this.pool = pool;
-    this.columns = new Columns(outputTypes.stream().map(KeyColumns::storedType).toList(), pool);
+    this.columns = new Columns(outputTypes.stream().map(RowIndex::largeStoredType).toList(), pool);
     this.meanLengths = new double[types.size()];
     this.lastInputTypes = types.toArray(DataType[]::new);
-  }
-
-  /** Every string gets large offsets, because all the keys together may pass 2 GiB. */
-  static DataType storedType(DataType type) {
-    DataType plain = RowIndex.storedType(type);
-    return plain instanceof BytesType bytes
-        ? new BytesType(bytes.utf8(), Addressing.LARGE_OFFSETS)
-        : Types.mapChildren(plain, field -> field.withType(storedType(field.type())));
   }
 
   Columns columns() {
@@ -83,6 +73,14 @@ final class KeyColumns {
         Columns chosen = new Columns(outputTypes, pool)) {
       chosen.appendRows(all, groups, 0, groups.length);
       return canonical(chosen.buildFirst(chosen.length()));
+    }
+  }
+
+  Owned<Array> copy(List<Array> keys, int from, int count) {
+    try (Columns copies = new Columns(outputTypes, pool)) {
+      copies.reserve(count);
+      copies.appendRange(keys, from, from + count);
+      return canonical(copies.buildFirst(copies.length()));
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.ashlar.aggregate.keys;
 
 import dev.ashlar.array.Array;
+import dev.ashlar.memory.Jit;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.type.DataType;
 import java.util.ArrayList;
@@ -82,7 +83,7 @@ final class KeyPacker implements AutoCloseable {
 
   private boolean pack(Column column, Array array, int from, int count) {
     List<BitField> fields = column.fields();
-    int needed = column.reader().read(array, from, count, 0, values);
+    int needed = read(column, array, from, count, 0);
     if (needed > KeyWords.MOST_WORDS) {
       usable = false;
       return false;
@@ -98,7 +99,7 @@ final class KeyPacker implements AutoCloseable {
       }
       for (int index = 0; index < fields.size(); index++) {
         if (index > 0) {
-          column.reader().read(array, from, count, index, values);
+          read(column, array, from, count, index);
         }
         BitField field = fields.get(index);
         fillNulls(nulls, field.isLearnt() ? field.filler() : values[firstValid(nulls)]);
@@ -111,6 +112,10 @@ final class KeyPacker implements AutoCloseable {
       packed &= pack(column.nulls(), count);
     }
     return packed;
+  }
+
+  private int read(Column column, Array array, int from, int count, int word) {
+    return Jit.intApart(() -> column.reader().read(array, from, count, word, values));
   }
 
   private boolean pack(BitField field, int count) {

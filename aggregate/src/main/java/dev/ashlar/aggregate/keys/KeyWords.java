@@ -8,6 +8,7 @@ import dev.ashlar.array.BooleanArray;
 import dev.ashlar.array.BytesArray;
 import dev.ashlar.array.FixedWidthArray;
 import dev.ashlar.array.OffsetBytesArray;
+import dev.ashlar.array.ViewArray;
 import dev.ashlar.memory.Bytes;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.type.DataType;
@@ -139,7 +140,11 @@ abstract sealed class KeyWords implements AutoCloseable
                 ? readHeads(offsets, data, count, target)
                 : readTails(offsets, data, count, 8 * index - 1, target);
       } else if (column instanceof BytesArray any) {
-        sizes = readAny(any, from, count, index, target);
+        sizes =
+            any instanceof ViewArray views
+                ? readInline(views.views().segment().asSlice(16L * from), count, index, target)
+                : -1;
+        sizes = sizes >= 0 ? sizes : readAny(any, from, count, index, target);
       } else {
         return Integer.MAX_VALUE;
       }
@@ -193,6 +198,21 @@ abstract sealed class KeyWords implements AutoCloseable
         start = end;
       }
       return 0;
+    }
+
+    /** Reads views, which are padded with zeros; or returns a negative if any is not inline. */
+    private static int readInline(MemorySegment views, int count, int index, long[] target) {
+      int sizes = 0;
+      for (int i = 0; i < count; i++) {
+        long low = views.get(LONG, 16L * i);
+        long high = views.get(LONG, 16L * i + 8);
+        sizes |= (int) low | ((ViewArray.MAX_INLINE - (int) low) & Integer.MIN_VALUE);
+        target[i] =
+            index == 0
+                ? (low >>> 32) | ((high & 0xFF_FFFF) << 32) | (low << 56)
+                : index == 1 ? high >>> 24 : 0;
+      }
+      return sizes;
     }
 
     private static int readAny(BytesArray column, int from, int count, int index, long[] target) {

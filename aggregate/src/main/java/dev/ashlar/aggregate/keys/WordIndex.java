@@ -5,6 +5,7 @@ import static dev.ashlar.memory.Layouts.LONG;
 
 import dev.ashlar.array.RowHasher;
 import dev.ashlar.memory.Buffer;
+import dev.ashlar.memory.Jit;
 import dev.ashlar.memory.MemoryPool;
 import java.lang.foreign.MemorySegment;
 
@@ -21,7 +22,8 @@ final class WordIndex implements PackedIndex {
   private final RowHasher hasher;
   private final MemoryPool pool;
   private Buffer table;
-  private int bits;
+  private long capacity;
+  private long[] homes = {};
   private int[] misses = {};
 
   WordIndex(int words, int groups, RowHasher hasher, MemoryPool pool) {
@@ -29,40 +31,46 @@ final class WordIndex implements PackedIndex {
     this.slotBytes = Integer.BYTES + words * Long.BYTES;
     this.hasher = hasher;
     this.pool = pool;
-    this.bits = bitsFor(groups, 0);
-    this.table = pool.allocateZeroed((long) slotBytes << bits);
+    this.capacity = slotsFor(groups, 0);
+    this.table = pool.allocateZeroed(capacity * slotBytes);
   }
 
-  private static int bitsFor(long groups, int incoming) {
-    long slots = Math.max(Math.clamp(8 * groups, 16, SPARSE_SLOTS), 2 * groups + incoming);
-    return Long.SIZE - Long.numberOfLeadingZeros(slots - 1);
+  /** At most half full, and with a free slot left even if all the incoming keys are new. */
+  private static long slotsFor(long groups, int incoming) {
+    return Math.max(
+        Math.clamp(8 * groups, 16, SPARSE_SLOTS),
+        Math.max(2 * groups, (groups + incoming) * 5 / 4 + 1));
   }
 
   @Override
   public int find(KeyPacker keys, int count, int nextId, int[] ids) {
-    misses = misses.length < count ? new int[count] : misses;
-    int missed = tryFirstSlots(keys.low, keys.high, count, ids);
+    if (misses.length < count) {
+      misses = new int[count];
+      homes = new long[count];
+    }
+    findHomes(keys.low, keys.high, count);
+    int missed = Jit.intApart(() -> tryHomes(keys.low, keys.high, count, ids));
     if (missed == 0) {
       return 0;
     }
-    if (bitsFor(nextId, missed + missed / 4 + 1) > bits) {
-      resize(bitsFor(nextId, missed + missed / 4 + 1));
+    if (slotsFor(nextId, missed) > capacity) {
+      resize(Math.max(2 * capacity, slotsFor(nextId, missed)));
+      findHomes(keys.low, keys.high, count);
     }
-    MemorySegment slots = table.segment();
-    int next = nextId;
-    for (int k = 0; k < missed; k++) {
-      int i = misses[k];
-      ids[i] = findOrInsert(slots, keys.low[i], wide ? keys.high[i] : 0, next);
-      next += ids[i] == next ? 1 : 0;
+    return Jit.intApart(() -> findMisses(keys.low, keys.high, missed, nextId, ids));
+  }
+
+  private void findHomes(long[] low, long[] high, int count) {
+    for (int i = 0; i < count; i++) {
+      homes[i] = home(low[i], high[i]);
     }
-    return next - nextId;
   }
 
   /** Has no branch on what it loads, so that the cache misses of a chunk overlap. */
-  private int tryFirstSlots(long[] low, long[] high, int count, int[] ids) {
+  private int tryHomes(long[] low, long[] high, int count, int[] ids) {
     MemorySegment slots = table.segment();
     for (int i = 0; i < count; i++) {
-      long at = home(low[i], high[i]) * slotBytes;
+      long at = homes[i];
       long difference =
           (slots.get(LONG, at + 4) ^ low[i]) | (wide ? slots.get(LONG, at + 12) ^ high[i] : 0);
       ids[i] = (slots.get(INT, at) - 1) | (int) ((difference | -difference) >> 63);
@@ -75,9 +83,19 @@ final class WordIndex implements PackedIndex {
     return missed;
   }
 
-  private int findOrInsert(MemorySegment slots, long low, long high, int newId) {
-    for (long position = home(low, high); ; position = (position + 1) & ((1L << bits) - 1)) {
-      long at = position * slotBytes;
+  private int findMisses(long[] low, long[] high, int missed, int nextId, int[] ids) {
+    MemorySegment slots = table.segment();
+    int next = nextId;
+    for (int k = 0; k < missed; k++) {
+      int i = misses[k];
+      ids[i] = findOrInsert(slots, homes[i], low[i], high[i], next);
+      next += ids[i] == next ? 1 : 0;
+    }
+    return next - nextId;
+  }
+
+  private int findOrInsert(MemorySegment slots, long home, long low, long high, int newId) {
+    for (long at = home; ; at = at + slotBytes == slots.byteSize() ? 0 : at + slotBytes) {
       int slot = slots.get(INT, at);
       if (slot == 0) {
         slots.set(INT, at, newId + 1);
@@ -93,24 +111,24 @@ final class WordIndex implements PackedIndex {
     }
   }
 
+  /** Returns the offset of a key's first slot. */
   private long home(long low, long high) {
-    return (wide ? hasher.hash(low, high) : hasher.hash(low)) >>> -bits;
+    return ((((wide ? hasher.hash(low, high) : hasher.hash(low)) >>> 33) * capacity) >>> 31)
+        * slotBytes;
   }
 
-  private void resize(int newBits) {
-    Buffer grown = pool.allocateZeroed((long) slotBytes << newBits);
+  private void resize(long newCapacity) {
+    Buffer grown = pool.allocateZeroed(newCapacity * slotBytes);
     try (Buffer old = table) {
       table = grown;
-      bits = newBits;
+      capacity = newCapacity;
       MemorySegment slots = old.segment();
       for (long at = 0; at < slots.byteSize(); at += slotBytes) {
         int slot = slots.get(INT, at);
         if (slot != 0) {
-          findOrInsert(
-              grown.segment(),
-              slots.get(LONG, at + 4),
-              wide ? slots.get(LONG, at + 12) : 0,
-              slot - 1);
+          long low = slots.get(LONG, at + 4);
+          long high = wide ? slots.get(LONG, at + 12) : 0;
+          findOrInsert(grown.segment(), home(low, high), low, high, slot - 1);
         }
       }
     }

@@ -1,0 +1,126 @@
+package dev.ashlar.aggregate.keys;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import dev.ashlar.aggregate.Oracle;
+import dev.ashlar.aggregate.function.Accumulator;
+import dev.ashlar.aggregate.function.Functions;
+import dev.ashlar.aggregate.keys.GroupKeys.Mode;
+import dev.ashlar.array.Array;
+import dev.ashlar.array.FixedWidthArray;
+import dev.ashlar.array.RowHasher;
+import dev.ashlar.memory.MemoryPool;
+import dev.ashlar.memory.Owned;
+import dev.ashlar.testing.Disguise;
+import dev.ashlar.testing.RandomData;
+import dev.ashlar.type.DataType;
+import dev.ashlar.type.Types;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.LongFunction;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The seams under the operator, used as an engine would: keys and an accumulator in step. */
+class GroupKeysTest {
+  @Property(seed = "1")
+  void groupsCanBeReadAndTakenAtAnyTimeWhileMoreArrive(@ForAll long seed) {
+    RandomData data = new RandomData(seed);
+    Random random = data.random();
+    DataType type = data.type(1);
+    RowHasher hasher = RowHasher.withSeed(seed).weakened(data.pick(List.of(1, 63)));
+    Map<Object, Long> counts = new HashMap<>();
+    try (MemoryPool pool = MemoryPool.unlimited();
+        GroupKeys keys =
+            new GroupKeys(List.of(type), data.pick(List.of(Mode.values())), hasher, pool);
+        Accumulator count = new Accumulator(Functions.COUNT, List.of(), pool)) {
+      for (int round = 0; round < 6; round++) {
+        List<Object> values = data.values(type, random.nextInt(80));
+        values.forEach(value -> counts.merge(Oracle.key(value), 1L, Long::sum));
+        int[] ids = new int[values.size()];
+        keys.map(List.of(new Disguise(data, pool).array(type, values)), 0, ids.length, ids);
+        count.growTo(keys.size());
+        count.update(Accumulator.Input.of(), 0, ids.length, ids);
+        try (Owned<Array> read = keys.read(ids);
+            Owned<Array> soFar = count.results().read(ids)) {
+          assertThat(Oracle.key(read.getFirst().toList())).isEqualTo(Oracle.key(values));
+          assertThat(soFar.getFirst().toList())
+              .isEqualTo(values.stream().map(value -> counts.get(Oracle.key(value))).toList());
+        }
+        int first = random.nextInt(keys.size() + 1);
+        try (Owned<Array> taken = keys.takeFirst(first);
+            Owned<Array> states = count.states().takeFirst(first)) {
+          for (int i = 0; i < first; i++) {
+            assertThat(states.getFirst().get(i))
+                .isEqualTo(counts.remove(Oracle.key(taken.getFirst().get(i))));
+          }
+        }
+        assertThat(keys.size()).isEqualTo(counts.size());
+      }
+    }
+  }
+
+  static Stream<Arguments> modes() {
+    return Stream.of(
+        arguments(Types.INT64, (LongFunction<Object>) row -> 1_000_000 - row % 500, Mode.ARRAY),
+        arguments(Types.STRING, (LongFunction<Object>) row -> "customer-" + row % 100, Mode.ARRAY),
+        arguments(
+            Types.dictionary(Types.INT32, Types.STRING),
+            (LongFunction<Object>) row -> "x".repeat((int) row % 99),
+            Mode.ARRAY),
+        arguments(
+            Types.INT64,
+            (LongFunction<Object>) row -> row < 4000 ? row : RowHasher.mix(row),
+            Mode.PACKED),
+        arguments(
+            Types.STRING, (LongFunction<Object>) row -> "x".repeat((int) row / 100), Mode.GENERAL));
+  }
+
+  @ParameterizedTest
+  @MethodSource("modes")
+  void theModeFollowsTheKeys(DataType type, LongFunction<Object> key, Mode mode) {
+    List<Object> values = LongStream.range(0, 5000).mapToObj(key).toList();
+    try (MemoryPool pool = MemoryPool.unlimited();
+        Array column = Array.from(type, values, pool);
+        GroupKeys keys = new GroupKeys(List.of(type), pool)) {
+      keys.map(List.of(column), 0, 5000, new int[5000]);
+      assertThat(keys.mode()).isEqualTo(mode);
+      assertThat(keys.size()).isEqualTo(new HashSet<>(values).size());
+    }
+  }
+
+  @Test
+  void probesGrowWithTheKeysAndDrainingCopiesNone() {
+    long[] probes = new long[2];
+    for (int i = 0; i < 2; i++) {
+      int size = 200_000 << i;
+      try (MemoryPool pool = MemoryPool.unlimited();
+          Array column =
+              FixedWidthArray.copyOf(
+                  LongStream.range(0, size).map(key -> key << 20).toArray(), pool);
+          GroupKeys keys =
+              new GroupKeys(List.of(Types.INT64), Mode.GENERAL, RowHasher.FIXED, pool)) {
+        keys.map(List.of(column), 0, size, new int[size]);
+        probes[i] = keys.probes();
+        long peak = pool.peak();
+        while (keys.size() > 0) {
+          keys.takeFirst(100).close();
+        }
+        assertThat(pool.peak()).isEqualTo(peak);
+        assertThat(keys.allocatedBytes()).isZero();
+      }
+    }
+    assertThat(probes[0]).isBetween(200_000L, 500_000L);
+    assertThat(probes[1]).isLessThan(probes[0] * 5 / 2);
+  }
+}

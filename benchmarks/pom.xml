@@ -69,6 +69,11 @@
       <artifactId>tpch</artifactId>
       <version>1.4</version>
     </dependency>
+    <dependency>
+      <groupId>org.knowm.xchart</groupId>
+      <artifactId>xchart</artifactId>
+      <version>3.8.8</version>
+    </dependency>
   </dependencies>
 
   <properties>

@@ -1,6 +1,8 @@
 package dev.ashlar.bench;
 
 import dev.ashlar.bench.group.H2oSuite;
+import dev.ashlar.bench.group.LimitsSuite;
+import dev.ashlar.bench.group.ShapesSuite;
 import dev.ashlar.bench.group.SparkSuite;
 import dev.ashlar.bench.ipc.IpcSuite;
 import dev.ashlar.bench.kernels.KernelsSuite;
@@ -23,6 +25,8 @@ public final class Bench {
     suites.put("kernels", new KernelsSuite());
     suites.put("maps", new MapsSuite());
     suites.put("h2o", new H2oSuite());
+    suites.put("limits", new LimitsSuite());
+    suites.put("shapes", new ShapesSuite());
     suites.put("ipc", new IpcSuite());
     suites.put("memory", new MemorySuite());
     suites.put("spark", new SparkSuite());
@@ -36,8 +40,15 @@ public final class Bench {
       System.err.println(
           "usage: bin/bench SUITE [--quick] [--only REGEX] [--NAME VALUE]... [JMH options]");
       System.err.println("       bin/bench [JMH options]");
+      System.err.println(
+          "       bin/bench page    (puts the latest results in docs/benchmarks.md)");
       System.err.println("suites: " + String.join(", ", suites().keySet()));
       System.exit(2);
+    }
+    Path results = Files.createDirectories(Path.of(System.getProperty("ashlar.results", ".")));
+    if (args[0].equals("page")) {
+      Page.write(Path.of(System.getProperty("ashlar.docs", "docs")), results, suites().keySet());
+      return;
     }
     Suite suite = suites().get(args[0]);
     if (suite == null) {
@@ -47,7 +58,6 @@ public final class Bench {
     Report report = new Report();
     suite.run(Settings.parse(List.of(args).subList(1, args.length)), report);
     System.out.print(report);
-    Path results = Files.createDirectories(Path.of(System.getProperty("ashlar.results", ".")));
     Files.writeString(
         results.resolve(args[0] + ".md"),
         "`bin/bench " + String.join(" ", args) + "`\n\n" + report);

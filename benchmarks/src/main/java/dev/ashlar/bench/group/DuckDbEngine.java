@@ -8,6 +8,7 @@ import dev.ashlar.type.DataType.DictionaryType;
 import dev.ashlar.type.Field;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -15,6 +16,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.BufferAllocator;
@@ -115,6 +118,24 @@ final class DuckDbEngine implements Engine {
               .replace("#", "a" + i));
     }
     return Digest.parse(value("select concat_ws(' ', " + figures + ") from " + source));
+  }
+
+  /** Returns the most that DuckDB's buffer manager holds during a query, beyond its table. */
+  long peakBytes(Query query) throws IOException, SQLException {
+    long table = Long.parseLong(value("select sum(memory_usage_bytes) from duckdb_memory()"));
+    Path profile = Files.createTempFile("duckdb", ".json");
+    try {
+      execute("set enable_profiling = 'json'; set profiling_output = '" + profile + "'");
+      digest(query, "(" + query.sql(Query.Call::duckDb) + ")");
+      Matcher peak =
+          Pattern.compile("peak_buffer_memory\": *(\\d+)").matcher(Files.readString(profile));
+      if (!peak.find()) {
+        throw new IOException("DuckDB's profile has no peak: " + Files.readString(profile));
+      }
+      return Long.parseLong(peak.group(1)) - table;
+    } finally {
+      Files.delete(profile);
+    }
   }
 
   String value(String sql) throws SQLException {

@@ -95,6 +95,18 @@ record SparkType(
     return of(Field.of("", type), "", 0);
   }
 
+  static SparkType ofContainer(DataType type) {
+    SparkType spark = ofColumn(type);
+    if (!spark.isContainer()) {
+      throw new IllegalArgumentException("expected lists, maps or structs, not " + type);
+    }
+    return spark;
+  }
+
+  boolean isContainer() {
+    return ddl.isEmpty();
+  }
+
   private static SparkType of(Field field, String path, int depth) {
     if (depth > MAX_DEPTH) {
       throw new IllegalArgumentException("types are nested more than " + MAX_DEPTH + " deep");

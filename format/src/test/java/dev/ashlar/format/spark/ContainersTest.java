@@ -300,6 +300,33 @@ class ContainersTest {
   }
 
   @Test
+  void containerKeysMatchByValue() {
+    String type = "struct<x: double, ids: array<int>, names: map<string, float>>";
+    UnsafeEquality equality = new UnsafeEquality(SparkSchema.parseField("key", type).type());
+    writer.beginArray(SlotType.REFERENCE, 4).writeNull();
+    writeKey(-0.0, "a");
+    writeKey(Double.NaN, "b");
+    writeKey(Double.longBitsToDouble(-1), "a");
+    UnsafeArray keys = writer.end().view(new UnsafeArray(SlotType.REFERENCE)).copy();
+    // As Spark's setNullAt does, leave a value under the null.
+    UnsafeArray ids = keys.get(3, new UnsafeRow(3)).get(1, new UnsafeArray(SlotType.INT));
+    ids.segment().set(INT, ids.valuesOffset(), 99);
+
+    UnsafeRow key = new UnsafeRow(3);
+    assertThat(equality.indexOf(keys, writeKey(Double.NaN, "a").view(key))).isEqualTo(3);
+    assertThat(equality.indexOf(keys, writeKey(-0.0, "a").view(key))).isEqualTo(1);
+    assertThat(equality.indexOf(keys, writeKey(0.0, "a").view(key))).isEqualTo(-1);
+    assertThatThrownBy(() -> equality.equal(key, keys))
+        .isInstanceOf(IllegalArgumentException.class);
+  }
+
+  private UnsafeWriter writeKey(double x, String name) {
+    writer.beginRow(3).writeDouble(x).beginArray(SlotType.INT, 2).writeNull().writeInt(1).end();
+    writer.beginMap().beginArray(SlotType.REFERENCE, 1).writeString(name).end();
+    return writer.writeArray(new float[] {Float.NaN}).end().end();
+  }
+
+  @Test
   void aLookupFindsTheFirstEntryAndNeverNarrowsItsKey() {
     writer.beginMap().writeArray(new int[] {1, 7, 7}).writeArray(new float[] {1, 2, 3}).end();
     UnsafeMap map = writer.view(new UnsafeMap(SlotType.INT, SlotType.FLOAT));

@@ -3,6 +3,7 @@ package dev.ashlar.format.spark;
 import static dev.ashlar.memory.Layouts.INT;
 import static dev.ashlar.memory.Layouts.LONG;
 
+import dev.ashlar.memory.Bytes;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -48,6 +49,19 @@ final class Access {
       return BYTES.cast(from).get(LONG, at);
     }
     return LONGS.isInstance(from) ? LONGS.cast(from).get(LONG, at) : from.get(LONG, at);
+  }
+
+  /** Returns the last {@code count} bytes, up to eight, as a little-endian number. */
+  static long lastBytes(MemorySegment from, int count) {
+    long at = from.byteSize() - count;
+    if (count == Long.BYTES) {
+      return getLong(from, at);
+    }
+    if (count < Integer.BYTES) {
+      return Bytes.word(from, at, count);
+    }
+    long high = Integer.toUnsignedLong(getInt(from, at + count - Integer.BYTES));
+    return Integer.toUnsignedLong(getInt(from, at)) | (high << (8 * (count - Integer.BYTES)));
   }
 
   static void setLong(MemorySegment to, long at, long value) {

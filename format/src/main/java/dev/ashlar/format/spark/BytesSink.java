@@ -6,6 +6,7 @@ import dev.ashlar.array.Utf8;
 import dev.ashlar.blocked.BlockedVector;
 import dev.ashlar.blocked.BytesVector;
 import dev.ashlar.memory.Bitmap;
+import dev.ashlar.memory.Bytes;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.type.DataType.BytesType;
 import java.lang.foreign.MemorySegment;
@@ -15,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 final class BytesSink extends Sink {
   private final BytesType target;
   private final BytesVector values;
+  private final Packer packer = new Packer();
+  private int[] starts = Heap.NO_INTS;
   private int[] sizes = Heap.NO_INTS;
   private int lastBuilt;
   private long lastBuiltBytes;
@@ -29,17 +32,14 @@ final class BytesSink extends Sink {
   void appendValues(byte[] in, Slots slots) {
     int count = slots.count;
     long[] words = slots.words;
-    sizes = Heap.atLeast(this.sizes, count);
-    for (int i = 0; i < count; i++) {
-      sizes[i] = Format.sizeOf(words[i]);
-    }
+    int[] starts = Heap.atLeast(this.starts, count);
+    int[] sizes = Heap.atLeast(this.sizes, count);
+    this.starts = starts;
+    this.sizes = sizes;
+    Heap.split(words, count, sizes, starts);
     MemorySegment out = values.extend(sizes, count);
-    long end = 0;
-    for (int i = 0; i < count; i++) {
-      Heap.copyOut(in, Format.offsetOf(words[i]), out, end, sizes[i]);
-      end += sizes[i];
-    }
-    if (target.utf8() && !Utf8.isAscii(out, 0, end)) {
+    packer.pack(in, starts, sizes, 1, count, out);
+    if (target.utf8() && !Utf8.isAscii(out, 0, out.byteSize() - Bytes.SLACK)) {
       checkEach(out, count);
     }
   }

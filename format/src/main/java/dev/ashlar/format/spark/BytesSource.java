@@ -30,9 +30,11 @@ final class BytesSource extends Source {
   private boolean isStaged;
   private byte[] staged = Heap.NO_BYTES;
   private int[] stagedStarts = Heap.NO_INTS;
+
   private int[] runStarts = Heap.NO_INTS;
   private int[] runSizes = Heap.NO_INTS;
-  private int[] blocks = Heap.NO_INTS;
+  private int[] lows = Heap.NO_INTS;
+  private int[] highs = Heap.NO_INTS;
 
   BytesSource(SparkType type) {
     super(type);
@@ -74,7 +76,9 @@ final class BytesSource extends Source {
   private void readRange(OffsetBytesArray array) {
     array.readSizes(items.from, items.count, sizes);
     long start = array.offset(items.from);
-    for (int i = 0; i < items.count; i++) {
+    long[] starts = this.starts;
+    int[] sizes = this.sizes;
+    for (int i = 0, count = items.count; i < count; i++) {
       starts[i] = start;
       start += sizes[i];
     }
@@ -111,15 +115,15 @@ final class BytesSource extends Source {
     if (!isStaged) {
       stage();
     }
-    runStarts = Heap.atLeast(runStarts, count);
-    runSizes = Heap.atLeast(runSizes, count);
-    blocks = Heap.atLeast(blocks, count);
-    for (int i = 0; i < count; i++) {
-      runStarts[i] = stagedStarts[pick(picks, i)];
-      runSizes[i] = sizes[pick(picks, i)];
+    if (picks != null) {
+      runStarts = gather(stagedStarts, picks, count, runStarts);
+      runSizes = gather(sizes, picks, count, runSizes);
     }
     saveNullHashes(picks, count, hashes);
-    Murmur3.ofEachRun(staged, runStarts, runSizes, count, blocks, hashes);
+    lows = Heap.atLeast(lows, count);
+    highs = Heap.atLeast(highs, count);
+    int[] from = picks == null ? stagedStarts : runStarts;
+    Murmur3.ofEachRun(staged, from, picks == null ? sizes : runSizes, count, lows, highs, hashes);
     restoreNullHashes(hashes);
   }
 

@@ -27,6 +27,7 @@ final class FixedSink extends Sink {
   private final FixedWidth target;
   private final int width;
   private final FixedVector values;
+  private final Packer packer = new Packer();
 
   /** The two words of ten to the power of a decimal's precision. */
   private final long boundHigh;
@@ -54,11 +55,7 @@ final class FixedSink extends Sink {
     appendValidity(slots);
     int length = values.size() + slots.count;
     MemorySegment out = values.extend(slots.count + Format.WORD / width);
-    long at = 0;
-    for (int i = 0; i < arrays; i++) {
-      Heap.copyOut(in, starts[i], out, at, counts[i] * width);
-      at += (long) counts[i] * width;
-    }
+    packer.pack(in, starts, counts, width, arrays, out);
     values.truncate(length);
   }
 

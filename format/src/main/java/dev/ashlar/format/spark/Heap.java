@@ -95,6 +95,20 @@ final class Heap {
     target.set(LONG, to + last, getLong(source, from + last));
   }
 
+  /** Splits longs into halves, in loops that the compiler vectorises. */
+  static void split(long[] words, int count, int[] lows, int[] highs) {
+    narrow(words, count, lows);
+    for (int i = 0; i < count; i++) {
+      highs[i] = (int) (words[i] >>> 32);
+    }
+  }
+
+  static void narrow(long[] words, int count, int[] lows) {
+    for (int i = 0; i < count; i++) {
+      lows[i] = (int) words[i];
+    }
+  }
+
   /** Returns scratch of at least {@code count} entries, whose contents are unspecified. */
   static int[] atLeast(int[] scratch, int count) {
     return scratch.length >= count ? scratch : new int[grown(scratch.length, count)];

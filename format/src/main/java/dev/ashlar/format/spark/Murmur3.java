@@ -45,10 +45,16 @@ final class Murmur3 {
    * the second, and so on, which vectorises and has no branch on a size.
    *
    * @param bytes has {@link #MOST_SHARED} bytes to spare after the last run
-   * @param blocks scratch
+   * @param blocks scratch, as is {@code nextBlocks}
    */
   static void ofEachRun(
-      byte[] bytes, int[] starts, int[] sizes, int count, int[] blocks, int[] hashes) {
+      byte[] bytes,
+      int[] starts,
+      int[] sizes,
+      int count,
+      int[] blocks,
+      int[] nextBlocks,
+      int[] hashes) {
     long total = 0;
     int longest = 0;
     for (int i = 0; i < count; i++) {
@@ -57,11 +63,12 @@ final class Murmur3 {
     }
     // The short runs idle while the long ones go on, so the longest are finished by themselves.
     int shared = (int) Math.min(Math.min(longest, MOST_SHARED), 2 * total / count + 4) & -4;
-    for (int at = 0; at < shared; at += 4) {
-      for (int i = 0; i < count; i++) {
-        blocks[i] = Heap.getInt(bytes, starts[i] + at);
-      }
+    for (int at = 0; at < shared; at += 8) {
+      readBlocks(bytes, starts, at, count, blocks, nextBlocks);
       blockRounds(blocks, sizes, at + 3, count, hashes);
+      if (at + 4 < shared) {
+        blockRounds(nextBlocks, sizes, at + 7, count, hashes);
+      }
     }
     for (int i = 0; longest - shared >= 4 && i < count; i++) {
       for (int at = shared; at <= sizes[i] - 4; at += 4) {
@@ -76,6 +83,15 @@ final class Murmur3 {
     }
     for (int i = 0; i < count; i++) {
       hashes[i] = finish(hashes[i], sizes[i]);
+    }
+  }
+
+  private static void readBlocks(
+      byte[] bytes, int[] starts, int at, int count, int[] first, int[] second) {
+    for (int i = 0; i < count; i++) {
+      long word = Heap.getLong(bytes, starts[i] + at);
+      first[i] = (int) word;
+      second[i] = (int) (word >>> 32);
     }
   }
 

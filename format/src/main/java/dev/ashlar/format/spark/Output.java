@@ -1,7 +1,5 @@
 package dev.ashlar.format.spark;
 
-import static dev.ashlar.memory.Layouts.BYTE;
-
 import dev.ashlar.memory.GrowableBuffer;
 import dev.ashlar.memory.MemoryPool;
 import java.lang.foreign.MemorySegment;
@@ -97,14 +95,16 @@ final class Output implements AutoCloseable {
 
   void setBit(long bitmap, int index) {
     if (fits) {
-      long at = bitmap + (index >>> 3);
-      segment.set(BYTE, at, (byte) (segment.get(BYTE, at) | (1 << (index & 7))));
+      long at = bitmap + ((index >> 6) << 3);
+      Access.setLong(segment, at, Access.getLong(segment, at) | (1L << index));
     }
   }
 
   /** Zeroes whole words. */
   void zero(long at, long size) {
-    if (fits && size > SHORT_FILL) {
+    if (size == Format.WORD) {
+      putLong(at, 0);
+    } else if (fits && size > SHORT_FILL) {
       segment.asSlice(at, size).fill((byte) 0);
     } else {
       for (long i = 0; fits && i < size; i += Format.WORD) {

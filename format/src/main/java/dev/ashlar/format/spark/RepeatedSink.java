@@ -17,6 +17,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Arrays to lists, and maps to maps. */
 final class RepeatedSink extends Sink {
+  /** An element's word and null position, in arrays that may be twice the size needed. */
+  private static final int SCRATCH_PER_WORD = 2 * (Long.BYTES + Integer.BYTES);
+
+  private final Scratch scratch;
+  private final long scratchPerElement;
   private final boolean isMap;
 
   /** The elements, or the keys and the values. */
@@ -36,7 +41,25 @@ final class RepeatedSink extends Sink {
     super(type, pool);
     this.isMap = type.kind() == SparkType.Kind.MAP;
     this.parts = ofChildren(type, pool);
+    this.scratch = new Scratch(pool);
+    this.scratchPerElement = SCRATCH_PER_WORD + scratchOfChildren(type);
     this.offsets = own(new OffsetVector(pool, Integer.BYTES, BlockedVector.UNBOUNDED));
+  }
+
+  /** Estimates what the sinks below keep for each of their values, down to the next array. */
+  private static long scratchOfChildren(SparkType type) {
+    long bytes = 0;
+    for (SparkType child : type.children()) {
+      bytes += child.kind().referenced ? 2 * SCRATCH_PER_WORD : 0;
+      bytes += child.kind() == SparkType.Kind.STRUCT ? scratchOfChildren(child) : 0;
+    }
+    return bytes;
+  }
+
+  @Override
+  public void close() {
+    super.close();
+    scratch.close();
   }
 
   @Override
@@ -105,6 +128,8 @@ final class RepeatedSink extends Sink {
       // The first word of null bits if there is one, and a set bit if there are more.
       nullBits |= (Heap.getLong(in, base + Format.WORD) & (-count >> 63)) | ((64 - count) >>> 63);
     }
+    // Values that are copied in bulk need no words, only the positions of their nulls.
+    scratch.cover(total * (isPacked(parts[p]) ? 2 * Integer.BYTES : scratchPerElement));
     elements.reset(total);
     for (int i = 0, first = 0; nullBits != 0 && i < items; first += counts[i++]) {
       findNulls(in, Format.offsetOf(located[i]) + Format.WORD, first, counts[i]);
@@ -120,9 +145,13 @@ final class RepeatedSink extends Sink {
     }
   }
 
+  private static boolean isPacked(Sink part) {
+    return part instanceof FixedSink fixed && fixed.takesAnyBytes();
+  }
+
   private void appendElements(byte[] in, long[] located, int items, Sink part) {
-    if (part instanceof FixedSink fixed && fixed.takesAnyBytes()) {
-      fixed.appendPacked(in, slotStarts, counts, items, elements);
+    if (isPacked(part)) {
+      ((FixedSink) part).appendPacked(in, slotStarts, counts, items, elements);
       return;
     }
     long[] words = elements.wordsToFill();

@@ -17,6 +17,7 @@ final class RepeatedSource extends Source {
   private static final int MOST_ROUNDS = 64;
 
   private final boolean isMap;
+  private final Purpose purpose;
 
   /** The elements, or the keys and the values. */
   private final Source[] parts;
@@ -41,6 +42,7 @@ final class RepeatedSource extends Source {
 
   RepeatedSource(SparkType type, Purpose purpose) {
     super(type);
+    this.purpose = purpose;
     isMap = type.kind() == SparkType.Kind.MAP;
     parts = new Source[type.children().size()];
     for (int p = 0; p < parts.length; p++) {
@@ -63,7 +65,12 @@ final class RepeatedSource extends Source {
     for (int p = 0; p < parts.length && total <= limit; p++) {
       Array column = isMap ? lists.elements().children().get(p) : lists.elements();
       total += parts[p].load(column, elements, limit - total);
-      total += total <= limit ? measure(p) : 0;
+      if (purpose == Purpose.HASH) {
+        // Only the size of the chunk depends on this, so the slots are a close enough count.
+        total += (long) elements.count * parts[p].type.kind().width;
+      } else if (total <= limit) {
+        total += measure(p);
+      }
     }
     return total;
   }

@@ -23,9 +23,10 @@ import java.lang.foreign.MemorySegment;
  * }</pre>
  *
  * <p>The bytes are checked in full. A fault comes to light in a later {@code append} or in {@link
- * #build}, as an {@link InvalidDataException} that names the field, or an {@link
- * ArithmeticException} for a value beyond its column's type; all rows not yet built are then
- * dropped. A call that is refused memory changes nothing, and can be repeated. Not thread-safe.
+ * #build}, as an {@link InvalidDataException}, or an {@link ArithmeticException} for a value beyond
+ * its column's type. It names the field, and the row by its position among those not yet built.
+ * That row alone is dropped and the call does nothing else, so repeating it goes on with the good
+ * rows. A call that is refused memory changes nothing, and can be repeated too. Not thread-safe.
  */
 public final class RowDecoder implements AutoCloseable {
   private final Schema schema;
@@ -41,7 +42,7 @@ public final class RowDecoder implements AutoCloseable {
     SparkType row = SparkType.ofRow(schema.fields());
     this.schema = new Schema(((StructType) row.field().type()).children(), schema.metadata());
     this.root = new StructSink(row, pool);
-    this.stage = new Stage(root);
+    this.stage = new Stage(root, pool);
   }
 
   /**

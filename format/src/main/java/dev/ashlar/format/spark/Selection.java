@@ -19,6 +19,7 @@ final class Selection {
   int nullCount;
 
   private int[] rows = Heap.NO_INTS;
+  private long[] nullBits = Heap.NO_LONGS;
   private boolean listed;
 
   /** Selects a range of rows. */
@@ -42,20 +43,27 @@ final class Selection {
   }
 
   boolean isNull(int item) {
-    return nullCount > 0 && rows[item] < 0;
+    return nullCount > 0 && rows()[item] < 0;
   }
 
   /** Returns each item's row, or -1 if it is null. */
   int[] rows() {
     if (!listed) {
-      int[] listing = Heap.atLeast(rows, count);
-      for (int i = 0; i < count; i++) {
-        listing[i] = from + i;
-      }
-      rows = listing;
-      listed = true;
+      list();
     }
     return rows;
+  }
+
+  private void list() {
+    int[] listing = Heap.atLeast(rows, count);
+    for (int i = 0, first = from, end = count; i < end; i++) {
+      listing[i] = first + i;
+    }
+    for (int n = 0; n < nullCount; n++) {
+      listing[nulls[n]] = -1;
+    }
+    rows = listing;
+    listed = true;
   }
 
   /**
@@ -70,10 +78,9 @@ final class Selection {
       array = encoded.values();
     } else if (wanted.isRange() && !(array instanceof EncodedArray)) {
       setRange(wanted.from, wanted.count);
-      for (int n = 0; n < wanted.nullCount; n++) {
-        markNull(wanted.nulls[n]);
+      if (wanted.nullCount > 0 || array.mayHaveNulls()) {
+        findNullsInRange(array, wanted);
       }
-      findNullsInRange(array);
       return array;
     } else {
       System.arraycopy(wanted.rows(), 0, setRows(wanted.count), 0, wanted.count);
@@ -87,13 +94,26 @@ final class Selection {
     return array;
   }
 
-  private void findNullsInRange(Array array) {
-    for (int base = 0; array.mayHaveNulls() && base < count; base += 64) {
-      long bits = ~array.validWord(from + base) & (-1L >>> Math.max(64 - (count - base), 0));
-      for (; bits != 0; bits &= bits - 1) {
-        markNull(base + Long.numberOfTrailingZeros(bits));
+  /** Lists the nulls in order. The rows are listed only if someone asks for them. */
+  private void findNullsInRange(Array array, Selection wanted) {
+    int words = Math.ceilDiv(count, 64);
+    if (nullBits.length < words || nulls.length < count) {
+      nullBits = Heap.atLeast(nullBits, words);
+      nulls = Heap.atLeast(nulls, count);
+    }
+    for (int w = 0; w < words; w++) {
+      nullBits[w] = ~array.validWord(from + 64 * w) & (-1L >>> Math.max(64 * (w + 1L) - count, 0));
+    }
+    for (int n = 0; n < wanted.nullCount; n++) {
+      nullBits[wanted.nulls[n] >>> 6] |= 1L << wanted.nulls[n];
+    }
+    int found = 0;
+    for (int w = 0; w < words; w++) {
+      for (long bits = nullBits[w]; bits != 0; bits &= bits - 1) {
+        nulls[found++] = 64 * w + Long.numberOfTrailingZeros(bits);
       }
     }
+    nullCount = found;
   }
 
   private void findNullsByRow(Array array) {
@@ -104,17 +124,6 @@ final class Selection {
         rows[i] = -1;
         nulls[nullCount++] = i;
       }
-    }
-  }
-
-  private void markNull(int item) {
-    if (nullCount == 0) {
-      rows();
-      nulls = Heap.atLeast(nulls, count);
-    }
-    if (rows[item] >= 0) {
-      rows[item] = -1;
-      nulls[nullCount++] = item;
     }
   }
 }

@@ -56,17 +56,17 @@ public final class ShuffleReader implements BatchReader {
       if (position == limit) {
         return false;
       }
-      throw invalid("the stream ends within its length");
+      return stopAt("the stream ends within its length");
     }
     int size = Integer.reverseBytes(Heap.getInt(buffer, position));
     if (size == END_MARKER) {
       return false;
     }
     if (size < 0 || size % Format.WORD != 0 || size > Format.MAX_SIZE) {
-      throw invalid("its length of " + size + " is not that of an unsafe row");
+      return stopAt("its length of " + size + " is not that of an unsafe row");
     }
     if (!fill(Integer.BYTES + size)) {
-      throw invalid(
+      return stopAt(
           "the stream ends after %d of its %d bytes"
               .formatted(limit - position - Integer.BYTES, size));
     }
@@ -95,8 +95,12 @@ public final class ShuffleReader implements BatchReader {
     return true;
   }
 
-  private InvalidDataException invalid(String cause) {
-    return new InvalidDataException("row " + rowsRead + ": " + cause);
+  /** Ends the batch, so that the rows before a break are given out before it is reported. */
+  private boolean stopAt(String cause) {
+    if (decoder.rowCount() > 0) {
+      return false;
+    }
+    throw new InvalidDataException("row " + rowsRead + ": " + cause);
   }
 
   @Override

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * each container checks its references and hands its children their slots.
  *
  * <p>The staged bytes start with a struct whose fields are all null, which a null's slot of zero
- * refers to, and end in {@link Format#PAIR} spare bytes, so that whole words can be read anywhere.
+ * refers to, and end in {@link Packer#REACH} spare bytes, so that whole words can be read anywhere.
  */
 abstract sealed class Sink implements AutoCloseable
     permits BooleanSink, BytesSink, FixedSink, RepeatedSink, StructSink, VariantSink, Sink.Nulls {
@@ -135,7 +135,7 @@ abstract sealed class Sink implements AutoCloseable
   }
 
   @Override
-  public final void close() {
+  public void close() {
     vectors.forEach(BlockedVector::close);
     for (Sink child : children()) {
       child.close();

@@ -37,8 +37,11 @@ final class SlotSource extends Source {
   private @Nullable MemorySegment direct;
 
   private long[] values = Heap.NO_LONGS;
+  // For hashing: the halves of each item, since the compiler vectorises loops over ints alone.
   private int[] lows = Heap.NO_INTS;
   private int[] highs = Heap.NO_INTS;
+  private int[] pickedLows = Heap.NO_INTS;
+  private int[] pickedHighs = Heap.NO_INTS;
 
   SlotSource(SparkType type, Purpose purpose) {
     super(type);
@@ -77,6 +80,13 @@ final class SlotSource extends Source {
       direct = ((FixedWidthArray) array).segment();
       return 0;
     }
+    if (sameBytes && items.isRange() && type.kind() == SparkType.Kind.INT) {
+      // Ints are hashed as they are.
+      lows = Heap.atLeast(lows, items.count);
+      MemorySegment.copy(
+          ((FixedWidthArray) array).segment(), INT, 4L * items.from, lows, 0, items.count);
+      return 0;
+    }
     values = Heap.atLeast(values, items.count);
     if (array instanceof FixedWidthArray fixed) {
       readNumbers(fixed);
@@ -92,6 +102,9 @@ final class SlotSource extends Source {
       for (int i = 0; i < items.count; i++) {
         values[i] = Float.floatToRawIntBits(Float.float16ToFloat((short) values[i]));
       }
+    }
+    if (purpose == Purpose.HASH) {
+      splitForHashing();
     }
     return 0;
   }
@@ -183,37 +196,52 @@ final class SlotSource extends Source {
 
   @Override
   int hash(int item, int seed) {
-    long value = canonical(values[item]);
-    return width == 8 ? Murmur3.ofLong(value, seed) : Murmur3.ofInt((int) value, seed);
+    return width == 8 ? Murmur3.ofLong(values[item], seed) : Murmur3.ofInt(lows[item], seed);
   }
 
-  /** Splits the values first, since the compiler vectorises loops over ints alone. */
   @Override
   void hashEach(int @Nullable [] picks, int count, int[] hashes) {
-    lows = Heap.atLeast(lows, count);
-    highs = Heap.atLeast(highs, count);
-    for (int i = 0; i < count; i++) {
-      long value = canonical(values[pick(picks, i)]);
-      lows[i] = (int) value;
-      highs[i] = (int) (value >>> 32);
+    if (picks != null) {
+      pickedLows = gather(lows, picks, count, pickedLows);
+      if (width == 8) {
+        pickedHighs = gather(highs, picks, count, pickedHighs);
+      }
     }
     saveNullHashes(picks, count, hashes);
+    int[] first = picks == null ? lows : pickedLows;
     if (width == 8) {
-      Murmur3.ofEachLong(lows, highs, count, hashes);
+      Murmur3.ofEachLong(first, picks == null ? highs : pickedHighs, count, hashes);
     } else {
-      Murmur3.ofEachInt(lows, count, hashes);
+      Murmur3.ofEachInt(first, count, hashes);
     }
     restoreNullHashes(hashes);
   }
 
-  /** Adding zero turns -0.0 into 0.0, and the conversion to bits makes all NaNs one. */
-  private long canonical(long value) {
-    SparkType.Kind kind = type.kind();
-    if (kind == SparkType.Kind.DOUBLE) {
-      return Double.doubleToLongBits(Double.longBitsToDouble(value) + 0.0);
+  private void splitForHashing() {
+    int count = items.count;
+    long[] values = this.values;
+    if (type.kind() == SparkType.Kind.DOUBLE) {
+      canonicalize(
+          values, count, Long.MAX_VALUE, 0x7ffL << 52, Double.doubleToLongBits(Double.NaN));
+    } else if (type.kind() == SparkType.Kind.FLOAT) {
+      canonicalize(values, count, Integer.MAX_VALUE, 0xffL << 23, Float.floatToIntBits(Float.NaN));
     }
-    return kind == SparkType.Kind.FLOAT
-        ? Float.floatToIntBits(Float.intBitsToFloat((int) value) + 0.0f)
-        : value;
+    lows = Heap.atLeast(lows, count);
+    if (width == 8) {
+      highs = Heap.atLeast(highs, count);
+      Heap.split(values, count, lows, highs);
+    } else {
+      Heap.narrow(values, count, lows);
+    }
+  }
+
+  /** Turns -0.0 into 0.0 and all NaNs into one, by masks, which vectorise. */
+  private static void canonicalize(long[] bits, int count, long unsigned, long infinity, long nan) {
+    for (int i = 0; i < count; i++) {
+      long magnitude = bits[i] & unsigned;
+      long isNan = -((infinity - magnitude) >>> 63);
+      long isZero = -((magnitude - 1) >>> 63);
+      bits[i] = (bits[i] & ~(isNan | isZero)) | (nan & isNan);
+    }
   }
 }

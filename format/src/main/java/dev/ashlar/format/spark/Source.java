@@ -100,11 +100,24 @@ abstract sealed class Source
     return picks == null ? index : picks[index];
   }
 
+  /** Returns the picked values, in {@code scratch} if it is large enough. */
+  static int[] gather(int[] values, int[] picks, int count, int[] scratch) {
+    int[] picked = Heap.atLeast(scratch, count);
+    for (int i = 0; i < count; i++) {
+      picked[i] = values[picks[i]];
+    }
+    return picked;
+  }
+
   /** Saves the seeds of the nulls, so that a loop can hash all items without looking for them. */
   final void saveNullHashes(int @Nullable [] picks, int count, int[] hashes) {
-    savedAt = picks == null ? items.nulls : pickedNulls;
-    savedCount = picks == null ? items.nullCount : 0;
-    if (picks != null && items.nullCount > 0) {
+    savedCount = items.nullCount;
+    if (savedCount == 0) {
+      return;
+    }
+    if (picks == null) {
+      savedAt = items.nulls;
+    } else {
       pickedNulls = Heap.atLeast(pickedNulls, count);
       savedAt = pickedNulls;
       int[] rows = items.rows();

@@ -2,7 +2,8 @@ package dev.ashlar.format.spark;
 
 import static dev.ashlar.memory.Layouts.BYTE;
 
-import dev.ashlar.memory.MemoryLimitException;
+import dev.ashlar.array.InvalidDataException;
+import dev.ashlar.memory.MemoryPool;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Objects;
@@ -10,18 +11,22 @@ import java.util.Objects;
 /** Collects containers in a byte array until there are enough to decode column by column. */
 final class Stage implements AutoCloseable {
   private final Sink root;
+  private final Scratch scratch;
   private final int start;
   private final Slots slots = new Slots();
   private final long[] words;
   private byte[] bytes;
   private int count;
   private int end;
+
+  /** The size of the decoded containers, less that of the faulty ones that are still staged. */
   private long decodedBytes;
 
-  Stage(Sink root) {
+  Stage(Sink root, MemoryPool pool) {
+    this.scratch = new Scratch(pool);
     this.root = root;
     this.start = Math.max(root.type.widestStruct(), Format.WORD);
-    this.bytes = new byte[start + Format.PAIR];
+    this.bytes = new byte[start + Packer.REACH];
     Arrays.fill(bytes, 0, start, (byte) -1);
     this.end = start;
     slots.reset(Chunker.ROWS);
@@ -63,7 +68,7 @@ final class Stage implements AutoCloseable {
   }
 
   private void makeRoom(int size) {
-    if (count == Chunker.ROWS || size > bytes.length - Format.PAIR - end) {
+    if (count == Chunker.ROWS || size > bytes.length - Packer.REACH - end) {
       decodeOrGrow(size);
     }
   }
@@ -75,13 +80,15 @@ final class Stage implements AutoCloseable {
       }
       decode();
     }
-    int needed = Format.checkSize((long) end + size + Format.PAIR);
+    int needed = Format.checkSize((long) end + size + Packer.REACH);
     if (needed > bytes.length) {
-      bytes = Arrays.copyOf(bytes, Heap.grown(bytes.length, needed));
+      int grown = Heap.grown(bytes.length, needed);
+      scratch.cover(grown);
+      bytes = Arrays.copyOf(bytes, grown);
     }
   }
 
-  /** Moves what is staged to the sinks. If memory is refused it stays, for another try. */
+  /** Moves what is staged to the sinks. After a failure it stays, but for a faulty container. */
   void decode() {
     if (count == 0) {
       return;
@@ -90,17 +97,53 @@ final class Stage implements AutoCloseable {
     slots.count = count;
     try {
       root.append(bytes, slots);
-    } catch (MemoryLimitException refused) {
+    } catch (InvalidDataException | ArithmeticException fault) {
+      root.truncate(before);
+      dropFirstFaulty(before);
+      throw fault;
+    } catch (RuntimeException refused) {
       root.truncate(before);
       throw refused;
-    } catch (RuntimeException fault) {
-      drop();
-      throw fault;
     } finally {
       slots.count = Chunker.ROWS;
     }
     decodedBytes = byteCount();
     unstage();
+  }
+
+  /** Columns do not tell which container is at fault, so this tries them singly, and throws. */
+  private void dropFirstFaulty(int before) {
+    Slots one = new Slots();
+    int item = 0;
+    try {
+      for (; item < count; item++) {
+        one.reset(1);
+        one.wordsToFill()[0] = words[item];
+        if (words[item] == 0) {
+          one.addNull(0);
+        }
+        root.append(bytes, one);
+      }
+    } catch (InvalidDataException fault) {
+      remove(item);
+      throw fault.within("row " + (before + item));
+    } catch (ArithmeticException fault) {
+      remove(item);
+      throw new ArithmeticException("row " + (before + item) + ": " + fault.getMessage());
+    } finally {
+      root.truncate(before);
+    }
+  }
+
+  private void remove(int item) {
+    decodedBytes -= Format.sizeOf(words[item]);
+    System.arraycopy(words, item + 1, words, item, --count - item);
+    slots.reset(Chunker.ROWS);
+    for (int i = 0; i < count; i++) {
+      if (words[i] == 0) {
+        slots.addNull(i);
+      }
+    }
   }
 
   /** Forgets everything, staged or decoded. */
@@ -119,6 +162,8 @@ final class Stage implements AutoCloseable {
   @Override
   public void close() {
     root.close();
+    scratch.close();
+    decodedBytes = 0;
     unstage();
   }
 }

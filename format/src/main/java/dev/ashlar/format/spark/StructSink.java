@@ -16,6 +16,9 @@ final class StructSink extends Sink {
   private final Slots field = new Slots();
   private int[] bases = Heap.NO_INTS;
 
+  /** Each struct's null bits for the 64 fields at hand. */
+  private long[] nullWords = Heap.NO_LONGS;
+
   /** The bytes of each struct that its payloads have yet to claim. */
   private int[] unclaimed = Heap.NO_INTS;
 
@@ -37,13 +40,13 @@ final class StructSink extends Sink {
     long anyNull = 0;
     for (int f = 0; f < fields.length; f++) {
       if (f % 64 == 0) {
-        anyNull = nullsOfAny(in, f / 8, structs.count);
+        anyNull = readNullWords(in, f / 8, structs.count);
       }
       field.reset(structs.count);
       field.inheritedNulls = structs.nullCount;
       readSlots(in, slotsStart + Format.WORD * f);
       if (((anyNull >>> f) & 1) != 0) {
-        findNulls(in, f);
+        findNulls(f);
       }
       if (fields[f].type.kind().referenced) {
         followReferences(fields[f], structs.words);
@@ -67,12 +70,16 @@ final class StructSink extends Sink {
     }
   }
 
-  private long nullsOfAny(byte[] in, int word, int count) {
-    long bits = 0;
+  private long readNullWords(byte[] in, int word, int count) {
+    int[] bases = this.bases;
+    long[] nullWords = Heap.atLeast(this.nullWords, count);
+    this.nullWords = nullWords;
+    long any = 0;
     for (int i = 0; i < count; i++) {
-      bits |= Heap.getLong(in, bases[i] + word);
+      nullWords[i] = Heap.getLong(in, bases[i] + word);
+      any |= nullWords[i];
     }
-    return bits;
+    return any;
   }
 
   private void readSlots(byte[] in, int slot) {
@@ -83,25 +90,26 @@ final class StructSink extends Sink {
     }
   }
 
-  private void findNulls(byte[] in, int index) {
-    int[] bases = this.bases;
+  private void findNulls(int index) {
+    long[] nullWords = this.nullWords;
     int[] nulls = field.nullsToFill();
     int found = 0;
     for (int i = 0, count = field.count; i < count; i++) {
       nulls[found] = i;
-      found += (in[bases[i] + (index >>> 3)] >>> (index & 7)) & 1;
+      found += (int) (nullWords[i] >>> index) & 1;
     }
     field.nullCount = found;
   }
 
   private void followReferences(Sink sink, long[] structs) {
     long[] words = field.words;
-    for (int i = 0, n = 0; i < field.count; i++) {
-      if (n < field.nullCount && field.nulls[n] == i) {
-        n++;
-        continue;
-      }
-      words[i] = sink.follow(words[i], bases[i], slotsEnd, Format.sizeOf(structs[i]));
+    int[] bases = this.bases;
+    int[] unclaimed = this.unclaimed;
+    // An empty payload stands in for each null, which keeps a test out of the loop.
+    field.fillNulls(Format.reference(slotsEnd, 0));
+    for (int i = 0, count = field.count; i < count; i++) {
+      int size = Math.max(Format.sizeOf(structs[i]), slotsEnd);
+      words[i] = sink.follow(words[i], bases[i], slotsEnd, size);
       unclaimed[i] -= Format.sizeOf(words[i]);
       if (unclaimed[i] < 0) {
         throw sink.overlapping();

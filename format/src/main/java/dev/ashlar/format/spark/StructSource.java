@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** Structs, and the rows of a batch. */
 final class StructSource extends Source {
   private final Source[] fields;
+  private final Purpose purpose;
   private final int slotsStart;
   private final int slotsEnd;
 
@@ -21,6 +22,7 @@ final class StructSource extends Source {
 
   StructSource(SparkType type, Purpose purpose) {
     super(type);
+    this.purpose = purpose;
     fields = new Source[type.children().size()];
     int reserved = 0;
     for (int f = 0; f < fields.length; f++) {
@@ -54,9 +56,8 @@ final class StructSource extends Source {
       long payloads = field.load(columns.get(f), items, limit - total);
       if (field.type.kind().referenced && !field.type.kind().reserved()) {
         total += payloads;
-        int[] added = field.sizes;
-        for (int i = 0; i < count; i++) {
-          sizes[i] += (added[i] + 7) & -Format.WORD;
+        if (purpose == Purpose.WRITE) {
+          addPadded(field.sizes, count, sizes);
         }
       }
     }
@@ -64,6 +65,12 @@ final class StructSource extends Source {
       sizes[items.nulls[n]] = 0;
     }
     return total;
+  }
+
+  private static void addPadded(int[] added, int count, int[] sizes) {
+    for (int i = 0; i < count; i++) {
+      sizes[i] += (added[i] + 7) & -Format.WORD;
+    }
   }
 
   @Override

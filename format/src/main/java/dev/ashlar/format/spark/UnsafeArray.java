@@ -219,24 +219,31 @@ public final class UnsafeArray extends UnsafeSlots implements PackedNumbers {
 
   /**
    * Searches payloads for the bytes of {@code key}: a string's UTF-8, a wide decimal's {@link
-   * BigInteger#toByteArray}, or a container.
+   * BigInteger#toByteArray}, or another payload. {@link UnsafeEquality} searches for a container.
    */
   public int indexOf(MemorySegment key) {
     require(SlotType.REFERENCE);
     int length = wholeSize(key);
     // Keys of one length tend to share a prefix, so their ends are compared first.
     int tail = Math.min(length, Format.WORD);
-    long last = Bytes.word(key, length - tail, tail);
+    long mask = tail == 0 ? 0 : -1L << (-8 * tail);
+    long last = Access.lastBytes(key, tail) << (-8 * tail);
+    long payloads = slots - offset + (long) Format.WORD * count;
     for (int base = 0; base < count; base += 32) {
       // Every other int of the slots is a size.
       long ints =
           Search.matchInts(segment, slots + 8L * base, 2 * Math.min(32, count - base), length);
       for (long sizes = ints & 0x5555_5555_5555_5555L; sizes != 0; sizes &= sizes - 1) {
         int index = base + (Long.numberOfTrailingZeros(sizes) >> 1);
-        if (!isNull(index)) {
-          long start = payloadOffset(index);
-          if (Bytes.word(segment, start + length - tail, tail) == last
-              && (length == tail || Bytes.equal(segment, start, key, 0, length))) {
+        long reference = Access.getLong(segment, slots + 8L * index);
+        long start = offset + Format.offsetOf(reference);
+        // The word that ends with the payload is within the array, since the slots come first.
+        boolean differs =
+            Format.pointsWithin(reference, payloads, size)
+                && (Access.getLong(segment, start + length - Format.WORD) & mask) != last;
+        if (!differs && !isNull(index)) {
+          checked(index, reference);
+          if (length == tail || Bytes.equal(segment, start, key, 0, length)) {
             return index;
           }
         }

@@ -25,7 +25,7 @@ public final class UnsafeColumns {
 
   /** Returns a {@link Types#LARGE_BINARY} column of containers, each aligned to eight bytes. */
   public static BytesArray encode(Array column, MemoryPool pool) {
-    Source root = Source.of(container(column.type()), Source.Purpose.WRITE);
+    Source root = Source.of(SparkType.ofContainer(column.type()), Source.Purpose.WRITE);
     Chunker chunker = new Chunker(root);
     int length = column.length();
     try (Hold _ = column.hold();
@@ -52,8 +52,8 @@ public final class UnsafeColumns {
    * as in {@link RowDecoder#schema}.
    */
   public static Array decode(BytesArray containers, DataType type, MemoryPool pool) {
-    Sink root = Sink.of(container(type), pool);
-    try (Stage stage = new Stage(root);
+    Sink root = Sink.of(SparkType.ofContainer(type), pool);
+    try (Stage stage = new Stage(root, pool);
         Hold _ = containers.hold()) {
       for (int row = 0; row < containers.length(); row++) {
         if (containers.isNull(row)) {
@@ -67,13 +67,5 @@ public final class UnsafeColumns {
       stage.drop();
       return decoded;
     }
-  }
-
-  private static SparkType container(DataType type) {
-    SparkType spark = SparkType.ofColumn(type);
-    if (!spark.ddl().isEmpty()) {
-      throw new IllegalArgumentException("expected lists, maps or structs, not " + type);
-    }
-    return spark;
   }
 }

@@ -11,6 +11,8 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -34,15 +36,18 @@ import org.jspecify.annotations.Nullable;
  * <p>Arguments are copied. Not thread-safe.
  */
 public final class UnsafeWriter implements AutoCloseable {
-  /** A container that is being written. The outermost frame holds the value itself. */
+  /**
+   * A container that is being written. At depth zero it holds the value itself, and has no slots.
+   */
   private static final class Frame {
-    final @Nullable Frame parent;
-    @Nullable Frame child;
-
     /** What an array holds; null for a row or a map. */
     @Nullable SlotType type;
 
     boolean isMap;
+
+    /** Whether this is a map's array of keys. */
+    boolean isKeys;
+
     long base;
     long nullBits;
     long slots;
@@ -52,14 +57,35 @@ public final class UnsafeWriter implements AutoCloseable {
     /** For a map, the length of its array of keys. */
     int keys;
 
-    Frame(@Nullable Frame parent) {
-      this.parent = parent;
+    void copyFrom(Frame other) {
+      setType(other.type);
+      isMap = other.isMap;
+      isKeys = other.isKeys;
+      base = other.base;
+      nullBits = other.nullBits;
+      slots = other.slots;
+      count = other.count;
+      next = other.next;
+      keys = other.keys;
+    }
+
+    /** Comparing is cheaper than the collector's write barrier. */
+    void setType(@Nullable SlotType wanted) {
+      if (type != wanted) {
+        type = wanted;
+      }
     }
   }
 
   private final Output out;
-  private final Frame outermost = new Frame(null);
-  private Frame frame = outermost;
+
+  /** The innermost container: always this object, so that no reference is stored for each one. */
+  private final Frame frame = new Frame();
+
+  /** The containers around it, outermost first, and frames that wait for reuse. */
+  private final List<Frame> outer = new ArrayList<>();
+
+  private int depth;
 
   private UnsafeWriter(Output out) {
     this.out = out;
@@ -87,7 +113,7 @@ public final class UnsafeWriter implements AutoCloseable {
 
   /** Returns the size of the completed value in bytes. */
   public int size() {
-    if (frame.parent != null) {
+    if (depth > 0) {
       throw new IllegalStateException("a container has not been ended");
     }
     return out.size();
@@ -106,7 +132,7 @@ public final class UnsafeWriter implements AutoCloseable {
 
   /** Abandons the value that is being written. */
   public UnsafeWriter reset() {
-    frame = outermost;
+    leaveAll();
     out.beginValue();
     return this;
   }
@@ -138,7 +164,7 @@ public final class UnsafeWriter implements AutoCloseable {
   /** Ends the innermost container. */
   public UnsafeWriter end() {
     Frame ended = frame;
-    if (ended.parent == null) {
+    if (depth == 0) {
       throw new IllegalStateException("there is no container to end");
     }
     int expected = ended.isMap ? 2 : ended.count;
@@ -146,8 +172,13 @@ public final class UnsafeWriter implements AutoCloseable {
       throw new IllegalStateException(
           "%d of %d values were written".formatted(ended.next, expected));
     }
-    frame = ended.parent;
-    return attach(ended.base, out.end - ended.base);
+    long base = ended.base;
+    if (depth == 1) {
+      leaveAll();
+    } else {
+      frame.copyFrom(outer.get(--depth - 1));
+    }
+    return attach(base, out.end - base);
   }
 
   /**
@@ -155,7 +186,7 @@ public final class UnsafeWriter implements AutoCloseable {
    * #writeDecimal}, {@link #writeNullInterval} and {@link #writeNanoTimestamp}.
    */
   public UnsafeWriter writeNull() {
-    if (frame.parent != null && frame.parent.isMap && frame.parent.next == 0) {
+    if (frame.isKeys) {
       throw new IllegalArgumentException("a map's key cannot be null");
     }
     SlotType type = frame.type == null ? SlotType.LONG : frame.type;
@@ -322,7 +353,7 @@ public final class UnsafeWriter implements AutoCloseable {
   /** Frees the writer's memory, if it is a pool's. */
   @Override
   public void close() {
-    frame = outermost;
+    leaveAll();
     out.close();
   }
 
@@ -384,25 +415,32 @@ public final class UnsafeWriter implements AutoCloseable {
   }
 
   private UnsafeWriter push(@Nullable SlotType type, long base, long nullBits, int count) {
-    Frame child = frame.child;
-    if (child == null) {
-      child = new Frame(frame);
-      frame.child = child;
+    if (depth > outer.size()) {
+      outer.add(new Frame());
     }
-    child.type = type;
-    child.isMap = false;
-    child.base = base;
-    child.nullBits = nullBits;
-    child.slots = nullBits + Bitmap.bytesFor(count);
-    child.count = count;
-    child.next = 0;
-    frame = child;
+    if (depth > 0) {
+      outer.get(depth - 1).copyFrom(frame);
+    }
+    depth++;
+    frame.setType(type);
+    frame.isKeys = frame.isMap && frame.next == 0;
+    frame.isMap = false;
+    frame.base = base;
+    frame.nullBits = nullBits;
+    frame.slots = nullBits + Bitmap.bytesFor(count);
+    frame.count = count;
+    frame.next = 0;
     return this;
+  }
+
+  private void leaveAll() {
+    depth = frame.count = frame.next = 0;
+    frame.isMap = frame.isKeys = false;
   }
 
   /** Makes a payload that has been written the current container's next value. */
   private UnsafeWriter attach(long at, long size) {
-    if (frame.parent == null) {
+    if (depth == 0) {
       out.endValue();
     } else if (!frame.isMap) {
       put(SlotType.REFERENCE, 8, Format.reference((int) (at - frame.base), (int) size));
@@ -414,7 +452,7 @@ public final class UnsafeWriter implements AutoCloseable {
 
   /** Checks that a container may come next. {@code length} is an array's, and otherwise -1. */
   private void checkContainer(int length) {
-    if (frame.parent == null) {
+    if (depth == 0) {
       out.beginValue();
     } else if (!frame.isMap) {
       checkSlot(SlotType.REFERENCE);
@@ -439,7 +477,7 @@ public final class UnsafeWriter implements AutoCloseable {
 
   private IllegalStateException noSlot() {
     return new IllegalStateException(
-        frame.parent == null
+        depth == 0
             ? "begin a row, an array or a map first"
             : frame.isMap
                 ? "a map takes an array of keys and an array of values"

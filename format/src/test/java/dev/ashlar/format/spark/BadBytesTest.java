@@ -8,15 +8,18 @@ import dev.ashlar.array.Batch;
 import dev.ashlar.array.BatchReader;
 import dev.ashlar.array.InvalidDataException;
 import dev.ashlar.memory.MemoryPool;
+import dev.ashlar.type.Schema;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -81,6 +84,52 @@ class BadBytesTest {
       assertThatThrownBy(reader::next)
           .isInstanceOf(InvalidDataException.class)
           .hasMessageContaining("row 0", message);
+    }
+  }
+
+  @Test
+  void onlyTheFaultyRowsAreDropped() {
+    Schema schema = SparkSchema.parse("id bigint, span interval, text string");
+    List<Long> good = new ArrayList<>();
+    List<String> faults = new ArrayList<>();
+    try (MemoryPool pool = MemoryPool.unlimited();
+        UnsafeWriter writer = UnsafeWriter.of(pool);
+        RowDecoder decoder = new RowDecoder(schema, pool)) {
+      for (long id = 0; id < 600; id++) {
+        writer.beginRow(3).writeLong(id).writeInterval(0, 0, id == 300 ? Long.MAX_VALUE : id);
+        writer.writeBytes(new byte[] {(byte) (id == 7 || id == 8 ? 0xc3 : 'a')}).end();
+        if (id != 7 && id != 8 && id != 300) {
+          good.add(id);
+        }
+        for (boolean appended = false; !appended; ) {
+          try {
+            decoder.append(writer.bytes(), 0, writer.size());
+            appended = true;
+          } catch (InvalidDataException | ArithmeticException fault) {
+            faults.add(fault.getMessage().substring(0, fault.getMessage().indexOf("':") + 1));
+          }
+        }
+      }
+      assertThat(faults)
+          .containsExactly("row 7: field 'text'", "row 7: field 'text'", "row 298: field 'span'");
+      assertThat(decoder.byteCount()).isEqualTo(597L * writer.size());
+      try (Batch batch = decoder.build();
+          Array ids = Array.from(schema.field(0).type(), good, pool)) {
+        batch.columns().forEach(Array::validate);
+        assertThat(batch.column(0)).isEqualTo(ids);
+      }
+    }
+  }
+
+  @Test
+  void theRowsBeforeABreakAreGivenOut() {
+    String row = "00000010" + "00".repeat(8) + "07" + "00".repeat(7);
+    InputStream in = new ByteArrayInputStream(HexFormat.of().parseHex(row + "00000009"));
+    try (MemoryPool pool = MemoryPool.unlimited();
+        BatchReader reader = new ShuffleReader(in, SparkSchema.parse("a bigint"), pool);
+        Batch first = reader.next()) {
+      assertThat(first.row(0)).containsExactly(7L);
+      assertThatThrownBy(reader::next).hasMessageContaining("row 1: its length of 9");
     }
   }
 

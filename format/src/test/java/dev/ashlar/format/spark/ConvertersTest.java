@@ -15,6 +15,7 @@ import dev.ashlar.array.NullArray;
 import dev.ashlar.array.StructArray;
 import dev.ashlar.memory.Bitmap;
 import dev.ashlar.memory.Buffer;
+import dev.ashlar.memory.MemoryLimitException;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.testing.Disguise;
 import dev.ashlar.testing.Faults;
@@ -258,6 +259,22 @@ class ConvertersTest {
           assertThat(decoded).isEqualTo(batch.column(2));
         }
       });
+    }
+  }
+
+  @Test
+  void theScratchOfALargeRowIsCharged() {
+    try (UnsafeWriter writer = UnsafeWriter.of(pool);
+        MemoryPool limited = MemoryPool.withLimit(1 << 20);
+        RowDecoder decoder = new RowDecoder(SparkSchema.parse("a array<boolean>"), limited)) {
+      writer.beginRow(1).writeArray(new boolean[4 << 20]).end();
+      assertThatThrownBy(() -> decoder.append(writer.bytes(), 0, writer.size()))
+          .isInstanceOf(MemoryLimitException.class);
+      // This row and its column of bits would fit, but not a word for each element.
+      writer.beginRow(1).writeArray(new boolean[300_000]).end();
+      decoder.append(writer.bytes(), 0, writer.size());
+      assertThatThrownBy(decoder::build).isInstanceOf(MemoryLimitException.class);
+      assertThat(decoder.rowCount()).isOne();
     }
   }
 

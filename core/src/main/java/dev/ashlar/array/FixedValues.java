@@ -123,7 +123,7 @@ final class FixedValues {
     switch ((int) slot.byteSize()) {
       case 8 -> slot.set(DOUBLE, 0, value);
       case 4 -> slot.set(FLOAT, 0, (float) value);
-      default -> slot.set(SHORT, 0, Float.floatToFloat16((float) value));
+      default -> slot.set(SHORT, 0, FixedWidthArray.toFloat16(value));
     }
   }
 

@@ -167,6 +167,37 @@ public final class FixedWidthArray extends Array {
     }
   }
 
+  /** Returns the bits of the float16 nearest to a double. */
+  public static short toFloat16(double value) {
+    // An inexact value first goes to the float that is no tie, so that rounding it again is right.
+    float nearest = (float) value;
+    boolean safe = nearest == value || (Float.floatToRawIntBits(nearest) & 1) == 1;
+    return Float.floatToFloat16(safe ? nearest : Math.nextAfter(nearest, value));
+  }
+
+  /** The reverse of {@link #readLongs}: stores the low 1, 2, 4 or 8 bytes of each value. */
+  public static void writeLongs(long[] source, int count, int width, MemorySegment target) {
+    switch (width) {
+      case 8 -> MemorySegment.copy(source, 0, target, LONG, 0, count);
+      case 4 -> {
+        for (int i = 0; i < count; i++) {
+          target.set(INT, 4L * i, (int) source[i]);
+        }
+      }
+      case 2 -> {
+        for (int i = 0; i < count; i++) {
+          target.set(SHORT, 2L * i, (short) source[i]);
+        }
+      }
+      case 1 -> {
+        for (int i = 0; i < count; i++) {
+          target.set(BYTE, i, (byte) source[i]);
+        }
+      }
+      default -> throw new IllegalArgumentException("a long is not stored in " + width + " bytes");
+    }
+  }
+
   /** Reads {@code count} values as {@link #getLong} would, keeping the low 32 bits of each. */
   public void readInts(int from, int count, int[] target) {
     MemorySegment source = range(from, count);

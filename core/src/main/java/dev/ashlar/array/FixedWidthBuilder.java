@@ -64,29 +64,18 @@ public final class FixedWidthBuilder extends ArrayBuilder {
    * @param isNull for each value, whether to append a null in its place
    */
   public FixedWidthBuilder appendUnchecked(long[] bits, boolean[] isNull, int count) {
-    if (Integer.bitCount(width) != 1 || width > Long.BYTES) {
-      throw new IllegalArgumentException(type + " is not stored as a long");
-    }
     int before = length();
     try {
-      MemorySegment target = values.extend(count);
+      FixedWidthArray.writeLongs(bits, count, width, values.extend(count));
       boolean anyNull = false;
       for (int i = 0; i < count; i++) {
         anyNull |= isNull[i];
       }
-      if (!anyNull && width == Long.BYTES) {
-        MemorySegment.copy(bits, 0, target, LONG, 0, count);
-        validity.append(true, count);
-        return this;
-      }
-      for (int base = 0; base < count; base += 64) {
-        int size = Math.min(64, count - base);
-        long nulls = 0;
-        for (int i = 0; i < size; i++) {
-          nulls |= (isNull[base + i] ? 1L : 0L) << i;
-          FixedValues.store(target, width, base + i, isNull[base + i] ? 0 : bits[base + i]);
+      validity.append(true, count);
+      for (int i = 0; anyNull && i < count; i++) {
+        if (isNull[i]) {
+          validity.set(before + i, false);
         }
-        validity.appendWord(~nulls, size);
       }
       return this;
     } catch (RuntimeException e) {

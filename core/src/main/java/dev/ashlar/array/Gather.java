@@ -23,16 +23,37 @@ public final class Gather {
       case 16 -> pairs(source, rows, from, count, target);
       case 1 -> bytes(source, rows, from, count, target);
       case 2 -> shorts(source, rows, from, count, target);
-      default -> {
-        for (int i = 0; i < count; i++) {
-          if (rows[from + i] < 0) {
-            target.asSlice((long) i * width, width).fill((byte) 0);
-          } else {
-            MemorySegment.copy(
-                source, (long) rows[from + i] * width, target, (long) i * width, width);
-          }
+      default -> anyWidth(source, width, rows, from, count, target);
+    }
+  }
+
+  private static void anyWidth(
+      MemorySegment source, int width, int[] rows, int from, int count, MemorySegment target) {
+    // A short value moves as whole words, where both sides have the room. The next overwrites the
+    // excess.
+    int moved = width <= Long.BYTES ? Long.BYTES : 2 * Long.BYTES;
+    long lastSource = width <= moved ? source.byteSize() - moved : -1;
+    long lastTarget = (long) count * width - moved;
+    for (int i = 0; i < count; i++) {
+      long at = (long) rows[from + i] * width;
+      long to = (long) i * width;
+      if (at >= 0 && at <= lastSource && to <= lastTarget) {
+        target.set(LONG, to, source.get(LONG, at));
+        if (moved > Long.BYTES) {
+          target.set(LONG, to + 8, source.get(LONG, at + 8));
         }
+      } else {
+        copyExactly(source, at, target, to, width);
       }
+    }
+  }
+
+  private static void copyExactly(
+      MemorySegment source, long at, MemorySegment target, long to, int width) {
+    if (at < 0) {
+      target.asSlice(to, width).fill((byte) 0);
+    } else {
+      MemorySegment.copy(source, at, target, to, width);
     }
   }
 

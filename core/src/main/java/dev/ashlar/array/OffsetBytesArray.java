@@ -99,6 +99,26 @@ public final class OffsetBytesArray extends BytesArray {
     }
   }
 
+  /** Returns the size that {@code count} rows all have, as codes and ids do, or else -1. */
+  public int commonSize(int from, int count) {
+    int size = count == 0 ? -1 : size(from);
+    if (size < 0 || offset(from + count) - offset(from) != (long) size * count) {
+      return -1;
+    }
+    MemorySegment starts = offsets.asSlice((long) from * offsetWidth);
+    int differences = 0;
+    if (offsetWidth == Integer.BYTES) {
+      for (int i = 0; i < count; i++) {
+        differences |= (starts.get(INT, 4L * i + 4) - starts.get(INT, 4L * i)) ^ size;
+      }
+    } else {
+      for (int i = 0; i < count; i++) {
+        differences |= size(from + i) ^ size;
+      }
+    }
+    return differences == 0 ? size : -1;
+  }
+
   @Override
   public MemorySegment segment(int row) {
     ensureOpen();

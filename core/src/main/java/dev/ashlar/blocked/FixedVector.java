@@ -2,6 +2,7 @@ package dev.ashlar.blocked;
 
 import dev.ashlar.memory.Buffer;
 import dev.ashlar.memory.GrowableBuffer;
+import dev.ashlar.memory.Jit;
 import dev.ashlar.memory.MemoryPool;
 import java.lang.foreign.MemorySegment;
 
@@ -67,10 +68,15 @@ public sealed class FixedVector extends BlockedVector<Buffer> permits DoubleVect
 
   final MemorySegment roomForOne() {
     if (size >= capacity) {
-      room = storage.ensure(sizeAfter(1) * width, size * width);
-      capacity = (int) Math.min(room.byteSize() / width, Integer.MAX_VALUE);
+      // Inlined, growth would make an append too large to inline in its turn.
+      Jit.apart(this::growByOne);
     }
     return room;
+  }
+
+  private void growByOne() {
+    room = storage.ensure(sizeAfter(1) * width, size * width);
+    capacity = (int) Math.min(room.byteSize() / width, Integer.MAX_VALUE);
   }
 
   @Override

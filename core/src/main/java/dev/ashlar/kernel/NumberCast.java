@@ -124,7 +124,7 @@ final class NumberCast {
         integers[i] = Float.floatToRawIntBits((float) stored);
         stored = Float.intBitsToFloat((int) integers[i]);
       } else {
-        integers[i] = Float.floatToFloat16(roundToOdd(stored));
+        integers[i] = FixedWidthArray.toFloat16(stored);
         stored = Float.float16ToFloat((short) integers[i]);
       }
       misfits |=
@@ -146,14 +146,6 @@ final class NumberCast {
     int side =
         exact == null ? 0 : new BigDecimal(exact.toString()).compareTo(new BigDecimal(rounded));
     return side == 0 ? rounded : Math.nextAfter(rounded, side * Double.POSITIVE_INFINITY);
-  }
-
-  /** An inexact value gets the neighbour that is no tie, so that rounding it again is right. */
-  private static float roundToOdd(double value) {
-    float nearest = (float) value;
-    return nearest == value || (Float.floatToRawIntBits(nearest) & 1) == 1
-        ? nearest
-        : Math.nextAfter(nearest, value);
   }
 
   private long throughBigNumbers(int from, int count, long valid) {
@@ -192,9 +184,7 @@ final class NumberCast {
 
   private void storeIntegers(int from, int count) {
     int width = type.byteWidth();
-    for (int i = 0; i < count; i++) {
-      store((long) (from + i) * width, integers[i]);
-    }
+    FixedWidthArray.writeLongs(integers, count, width, target.asSlice((long) from * width));
   }
 
   /** Stores as many low bytes as a value has, and at most eight. */

@@ -59,7 +59,10 @@ final class Compactor {
     try (GroupTable table = new GroupTable(plan, false, pool);
         Partition compacted = new Partition(partition.level)) {
       for (Partition.Page page : partition.pages()) {
-        page.rows().forEachPart(Chunks.SIZE, chunk -> table.add(chunk, new GroupTable.Progress(0)));
+        try (Partition.Page wide = page.widen(plan, pool)) {
+          wide.rows()
+              .forEachPart(Chunks.SIZE, chunk -> table.add(chunk, new GroupTable.Progress(0)));
+        }
       }
       while (table.size() > 0) {
         int count = table.groupsIn(plan.settings.tuning.compactionBytes(), Chunks.SIZE);

@@ -75,10 +75,11 @@ final class Crew implements AutoCloseable {
   void finish() {
     Worker first = workers.getFirst();
     List<Worker> others = workers.subList(1, workers.size());
-    if (workers.stream().noneMatch(Worker::isPartitioned)) {
+    if (workers.stream().noneMatch(Worker::needsPartitions)) {
       others.forEach(first::absorb);
     }
-    if (others.isEmpty() || workers.stream().noneMatch(Worker::isPartitioned)) {
+    // A spill may have come meanwhile, so ask again.
+    if (others.isEmpty() || workers.stream().noneMatch(Worker::needsPartitions)) {
       first.finishAlone(rowsIn.get() == 0);
     } else {
       together(worker -> backlog.merge(worker.finishInPartitions()), workers.size());

@@ -62,6 +62,10 @@ final class Grouper implements AutoCloseable {
     return table.size();
   }
 
+  long tableBytes() {
+    return table.allocatedBytes();
+  }
+
   boolean isPartitioned() {
     return partitioner != null;
   }

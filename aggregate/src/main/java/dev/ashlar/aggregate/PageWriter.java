@@ -18,7 +18,7 @@ final class PageWriter implements AutoCloseable {
   private static final int MOST_ROWS = 4096 - 32;
 
   private final Form form;
-  private final Schema schema;
+  final Schema schema;
   private final Partition target;
   private final long mostBytes;
   final Columns columns;

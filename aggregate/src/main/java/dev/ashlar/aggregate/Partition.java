@@ -12,9 +12,18 @@ import org.jspecify.annotations.Nullable;
  * The rows whose keys fall in one range of hashes: pages in memory and runs on disk, in no order.
  */
 final class Partition implements AutoCloseable {
+  /** Some rows, in the types that {@link Narrowing} chose unless {@link #widen} gave them. */
   record Page(Form form, Batch batch) implements AutoCloseable {
     Rows rows() {
       return Rows.of(form, batch);
+    }
+
+    Page widen(Plan plan, MemoryPool pool) {
+      return new Page(form, Narrowing.widen(batch, plan.pages(form), pool));
+    }
+
+    boolean isLike(Page other) {
+      return form == other.form && batch.schema().equals(other.batch.schema());
     }
 
     @Override
@@ -86,33 +95,37 @@ final class Partition implements AutoCloseable {
   /** Moves the pages to disk, and returns whether there were any. */
   boolean spill(SpillFile file) {
     boolean any = !pages.isEmpty();
-    for (Form form : Form.values()) {
-      List<Batch> batches =
-          pages.stream().filter(page -> page.form() == form).map(Page::batch).toList();
-      if (!batches.isEmpty()) {
-        // Not last, where a run may be half read.
-        runs.addFirst(new Run(form, file.write(batches)));
-        batches.forEach(Batch::close);
-        pages.removeIf(page -> page.form() == form);
-      }
+    while (!pages.isEmpty()) {
+      Page first = pages.getFirst();
+      List<Batch> batches = pages.stream().filter(first::isLike).map(Page::batch).toList();
+      // Not last, where a run may be half read.
+      runs.addFirst(new Run(first.form(), file.write(batches)));
+      pages.removeIf(first::isLike);
+      batches.forEach(Batch::close);
     }
     pageBytes = 0;
     return any;
   }
 
-  /** Removes and returns a page, or null at the end. Can be repeated if memory is refused. */
-  @Nullable Page take(MemoryPool pool) {
-    if (!pages.isEmpty()) {
-      return pages.removeLast();
-    }
-    while (!runs.isEmpty()) {
+  /**
+   * Removes a page and returns it widened, or null at the end. Can be repeated if memory is
+   * refused.
+   */
+  @Nullable Page take(Plan plan, MemoryPool pool) {
+    while (pages.isEmpty() && !runs.isEmpty()) {
       Batch batch = runs.getLast().batches().next(pool);
       if (batch != null) {
-        return new Page(runs.getLast().form(), batch);
+        pages.add(new Page(runs.getLast().form(), batch));
+      } else {
+        runs.removeLast().close();
       }
-      runs.removeLast().close();
     }
-    return null;
+    if (pages.isEmpty()) {
+      return null;
+    }
+    Page wide = pages.getLast().widen(plan, pool);
+    pages.removeLast().close();
+    return wide;
   }
 
   @Override

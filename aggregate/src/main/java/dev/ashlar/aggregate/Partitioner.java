@@ -4,11 +4,13 @@ import dev.ashlar.aggregate.Rows.Form;
 import dev.ashlar.aggregate.spill.SpillFile;
 import dev.ashlar.array.Array;
 import dev.ashlar.array.ArrayBuilder;
+import dev.ashlar.array.Batch;
 import dev.ashlar.array.BytesBuilder;
 import dev.ashlar.array.Chunks;
 import dev.ashlar.array.EncodedArray;
 import dev.ashlar.array.RowHasher;
 import dev.ashlar.array.ViewArray;
+import dev.ashlar.kernel.Cast;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.memory.Owned;
 import dev.ashlar.type.DataType;
@@ -35,6 +37,7 @@ final class Partitioner implements AutoCloseable {
   private final int bits;
   private final Owned<Partition> partitions;
   private final Map<Form, Owned<PageWriter>> writers = new EnumMap<>(Form.class);
+  private final Map<Form, Narrowing> narrowings = new EnumMap<>(Form.class);
   private final Compactor compactor;
   private long addedBytes;
 
@@ -65,40 +68,35 @@ final class Partitioner implements AutoCloseable {
 
   /** Copies rows into their partitions: all of them or, if it fails, none. */
   void add(Rows rows) {
-    // Hashing and picking go much faster over plain strings than decoding in order costs.
-    if (rows.columns().stream().noneMatch(Partitioner::isIndirect)) {
-      addPlain(rows);
-      return;
-    }
-    Schema schema = plan.pages(rows.form());
+    Form form = rows.form();
+    Schema schema = plan.pages(form);
+    Narrowing narrowing = narrowings.computeIfAbsent(form, _ -> new Narrowing(schema, pool));
     try (Owned<Array> plain =
-        Owned.create(schema.size(), c -> plain(rows, c, schema.field(c).type()))) {
-      addPlain(new Rows(rows.form(), plain, 0, rows.count()));
+            Owned.create(schema.size(), c -> plain(rows, c, schema.field(c).type()));
+        Batch narrow = narrowing.narrow(plain, rows.count())) {
+      sortByPartition(plain.subList(0, plan.keyCount), rows.count());
+      distribute(Rows.of(form, narrow), writersFor(form, narrow.schema()));
     }
   }
 
-  private static boolean isIndirect(Array column) {
-    return column instanceof EncodedArray || column instanceof ViewArray;
-  }
-
+  /** Hashing and picking gain more from plain strings than decoding them in order costs. */
   private Array plain(Rows rows, int index, DataType type) {
     Array column = rows.columns().get(index);
-    if (!isIndirect(column)) {
-      return column.slice(rows.from(), rows.count());
-    }
-    try (ArrayBuilder copy = ArrayBuilder.of(type, pool)) {
-      if (copy instanceof BytesBuilder strings) {
-        strings.reserve(
-            rows.count(),
-            (long) (1.25 * rows.count() * Footprint.perRow(column, rows.from(), rows.to())));
+    if (column instanceof EncodedArray || column instanceof ViewArray) {
+      try (ArrayBuilder copy = ArrayBuilder.of(type, pool)) {
+        if (copy instanceof BytesBuilder strings) {
+          double bytes = rows.count() * Footprint.perRow(column, rows.from(), rows.to());
+          strings.reserve(rows.count(), (long) (1.25 * bytes));
+        }
+        return copy.appendRange(column, rows.from(), rows.to()).build();
       }
-      return copy.appendRange(column, rows.from(), rows.to()).build();
+    }
+    try (Array part = column.slice(rows.from(), rows.count())) {
+      return Cast.cast(part, type, pool);
     }
   }
 
-  private void addPlain(Rows rows) {
-    sortByPartition(rows);
-    List<PageWriter> pages = writers.computeIfAbsent(rows.form(), this::newWriters);
+  private void distribute(Rows rows, List<PageWriter> pages) {
     List<Array> columns = rows.columns();
     double[] columnBytes =
         columns.stream()
@@ -168,32 +166,42 @@ final class Partitioner implements AutoCloseable {
     partitions.close();
   }
 
-  private Owned<PageWriter> newWriters(Form form) {
+  private List<PageWriter> writersFor(Form form, Schema schema) {
+    Owned<PageWriter> pages = writers.get(form);
+    if (pages != null && pages.getFirst().schema.equals(schema)) {
+      return pages;
+    }
+    if (pages != null) {
+      pages.forEach(PageWriter::seal);
+      pages.close();
+    }
     // The open pages together take a small share of the limit.
     long pageBytes = Math.min(pool.limit() / 16 / partitions.size(), 1 << 20);
-    return Owned.create(
-        partitions.size(),
-        p -> new PageWriter(form, plan.pages(form), partitions.get(p), pageBytes, pool));
+    pages =
+        Owned.create(
+            partitions.size(),
+            p -> new PageWriter(form, schema, partitions.get(p), pageBytes, pool));
+    writers.put(form, pages);
+    return pages;
   }
 
-  private void sortByPartition(Rows rows) {
-    int count = rows.count();
+  private void sortByPartition(List<Array> keys, int count) {
     if (order.length < count) {
       order = new int[count];
       targets = new byte[count];
     }
     int[] next = new int[partitions.size()];
-    List<Array> keys = rows.columns().subList(0, plan.keyCount);
+
     for (int done = 0, step; done < count; done += step) {
       step = Math.min(Chunks.SIZE, count - done);
-      plan.settings.tuning.hasher().hash(keys, rows.from() + done, step, hashes);
+      plan.settings.tuning.hasher().hash(keys, done, step, hashes);
       assign(step, done, next);
     }
     for (int p = 0; p < next.length; p++) {
       starts[p + 1] = starts[p] + next[p];
       next[p] = starts[p];
     }
-    place(rows.from(), count, next);
+    place(count, next);
   }
 
   private void assign(int count, int at, int[] sizes) {
@@ -212,9 +220,9 @@ final class Partitioner implements AutoCloseable {
     hashesAnd = and;
   }
 
-  private void place(int from, int count, int[] next) {
+  private void place(int count, int[] next) {
     for (int i = 0; i < count; i++) {
-      order[next[targets[i] & 0xFF]++] = from + i;
+      order[next[targets[i] & 0xFF]++] = i;
     }
   }
 }

@@ -30,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  * thread can make it spill between two of them.
  */
 final class Worker implements Workspace.Neighbours, AutoCloseable {
+  private static final long LARGE_TABLE_BYTES = 32 << 20;
+
   private final Plan plan;
   private final Crew crew;
   private final Workspace space;
@@ -79,8 +81,9 @@ final class Worker implements Workspace.Neighbours, AutoCloseable {
     step(true, () -> null);
   }
 
-  boolean isPartitioned() {
-    return Locks.get(lock, () -> intake.isPartitioned());
+  /** Whether this worker has partitions, or so much state that one thread should not merge it. */
+  boolean needsPartitions() {
+    return Locks.get(lock, () -> intake.isPartitioned() || intake.tableBytes() > LARGE_TABLE_BYTES);
   }
 
   /** Takes over the groups in another worker's table, if it has no partitions. */
@@ -259,7 +262,7 @@ final class Worker implements Workspace.Neighbours, AutoCloseable {
 
   private Partition.@Nullable Page take(Partition partition, Grouper grouper) {
     List<Partition.@Nullable Page> taken = new ArrayList<>(1);
-    Grouper.require(grouper.attempt(() -> taken.add(partition.take(space.pool)), true));
+    Grouper.require(grouper.attempt(() -> taken.add(partition.take(plan, space.pool)), true));
     return taken.getFirst();
   }
 

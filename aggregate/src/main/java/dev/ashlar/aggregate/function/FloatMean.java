@@ -8,12 +8,18 @@ import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.type.Field;
 import dev.ashlar.type.Types;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Averages integers or floats through a sum of doubles, as Spark does. */
 final class FloatMean extends GroupState {
   /** Each group's sum and then its count, together because a row touches both. */
   private final FixedVector totals = fixed(16);
+
+  private double[] chunkSums = {};
+  private long[] chunkCounts = {};
+  private int[] allGroups = {};
 
   private FloatMean(MemoryPool pool) {
     super(pool);
@@ -26,7 +32,11 @@ final class FloatMean extends GroupState {
 
   @Override
   protected void update(GroupedRows rows) {
-    add(totals.segment(), rows.groups(), rows.doubles(0), Count.ONES, rows.count());
+    if (totals.size() <= rows.count() / 8) {
+      addBySubtotals(rows.groups(), rows.doubles(0), rows.count());
+    } else {
+      add(totals.segment(), rows.groups(), rows.doubles(0), Count.ONES, rows.count());
+    }
   }
 
   @Override
@@ -43,6 +53,24 @@ final class FloatMean extends GroupState {
   @Override
   protected void writeResult(GroupOutput out) {
     out.doubles(0, group -> sum(group) / count(group), group -> count(group) > 0);
+  }
+
+  /** With few groups, a chunk is cheaper to add up on the heap. */
+  private void addBySubtotals(int[] groups, double[] values, int rows) {
+    if (chunkSums.length != totals.size()) {
+      chunkSums = new double[totals.size()];
+      chunkCounts = new long[totals.size()];
+      allGroups = IntStream.range(0, totals.size()).toArray();
+    }
+    double[] sums = chunkSums;
+    long[] counts = chunkCounts;
+    Arrays.fill(sums, 0);
+    Arrays.fill(counts, 0);
+    for (int i = 0; i < rows; i++) {
+      sums[groups[i]] += values[i];
+      counts[groups[i]]++;
+    }
+    add(totals.segment(), allGroups, sums, counts, allGroups.length);
   }
 
   private static void add(

@@ -129,7 +129,7 @@ abstract sealed class KeyWords implements AutoCloseable
           && plain.type().addressing() == Addressing.OFFSETS) {
         MemorySegment offsets = plain.offsets().segment().asSlice(4L * from);
         MemorySegment data = plain.data().segment();
-        int size = commonSize(offsets, count);
+        int size = plain.commonSize(from, count);
         long start = offsets.get(INT, 0) + (index == 0 ? 0L : 8L * index - 1);
         if (size >= 0 && start + (count - 1L) * size + Long.BYTES <= data.byteSize()) {
           readEvenly(data.asSlice(start), size, count, index, target);
@@ -149,19 +149,6 @@ abstract sealed class KeyWords implements AutoCloseable
         return Integer.MAX_VALUE;
       }
       return 1 + sizes / Long.BYTES;
-    }
-
-    /** Returns the size that all the values have, as codes and ids do, or else -1. */
-    private static int commonSize(MemorySegment offsets, int count) {
-      int size = offsets.get(INT, 4) - offsets.get(INT, 0);
-      if (offsets.get(INT, 4L * count) - offsets.get(INT, 0) != (long) size * count) {
-        return -1;
-      }
-      int differences = 0;
-      for (int i = 0; i < count; i++) {
-        differences |= (offsets.get(INT, 4L * i + 4) - offsets.get(INT, 4L * i)) ^ size;
-      }
-      return differences == 0 ? size : -1;
     }
 
     private static void readEvenly(

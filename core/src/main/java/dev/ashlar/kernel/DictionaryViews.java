@@ -3,6 +3,7 @@ package dev.ashlar.kernel;
 import dev.ashlar.array.Array;
 import dev.ashlar.array.BytesArray;
 import dev.ashlar.array.DictionaryArray;
+import dev.ashlar.array.InvalidDataException;
 import dev.ashlar.array.OffsetBytesArray;
 import dev.ashlar.array.Utf8;
 import dev.ashlar.array.ViewArray;

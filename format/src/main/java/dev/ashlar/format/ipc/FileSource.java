@@ -81,6 +81,9 @@ final class FileSource implements Source {
     try {
       long origin = position - target.position();
       while (target.hasRemaining() && file.read(target, origin + target.position()) >= 0) {}
+      if (target.hasRemaining() && origin + target.position() < size) {
+        throw Source.cutShort(file.size()); // It shrank after it was opened.
+      }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -54,9 +54,9 @@ abstract class FuzzTarget {
     }
   }
 
-  @FuzzTest
   @MethodSource("corpus")
   @EnabledIfEnvironmentVariable(named = "JAZZER_FUZZ", matches = "1")
+  @FuzzTest // Jazzer wants this one last.
   void fuzz(byte[] input) {
     if (input == null || input.length == 0) {
       return;

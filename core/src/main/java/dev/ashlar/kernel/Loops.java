@@ -6,28 +6,20 @@ import static dev.ashlar.memory.Layouts.INT;
 import static dev.ashlar.memory.Layouts.LONG;
 
 import dev.ashlar.array.Gather;
+import dev.ashlar.simd.VectorApi;
 import java.lang.foreign.MemorySegment;
 
 /**
  * The inner loops that the Vector API makes faster, in plain Java. {@link VectorLoops} overrides
- * them and is the only class that touches that API, so the library runs without its module.
+ * them, and is the only class of this package that touches that API.
  */
 sealed class Loops permits VectorLoops {
-  /** What kernels call. {@code -Dashlar.vector=false} makes it the plain form. */
+  /** What kernels call. */
   @SuppressWarnings("ClassInitializationDeadlock") // Nothing else names the subclass.
-  static final Loops BEST = canUseVectors() ? new VectorLoops() : new Loops();
+  static final Loops BEST = VectorApi.USABLE ? new VectorLoops() : new Loops();
 
   /** The room that a target needs after its last value, for the loops that say so. */
   static final int SLACK = 32;
-
-  private static boolean canUseVectors() {
-    return !"false".equals(System.getProperty("ashlar.vector"))
-        && ModuleLayer.boot()
-            .findModule("jdk.incubator.vector")
-            .filter(Loops.class.getModule()::canRead)
-            .isPresent()
-        && VectorLoops.hasHardware();
-  }
 
   /** Writes the 16-byte values that {@code count} rows name to the start of {@code target}. */
   void gather16(MemorySegment source, int[] rows, int count, MemorySegment target) {

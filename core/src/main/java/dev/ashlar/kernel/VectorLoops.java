@@ -40,11 +40,6 @@ final class VectorLoops extends Loops {
   /** All ones in the lanes that hold the second of a pair. */
   private static final LongVector ODD_LANES = LongVector.zero(LONGS).addIndex(1).and(1).neg();
 
-  /** Without vector registers the API is emulated, far more slowly than a plain loop. */
-  static boolean hasHardware() {
-    return LongVector.SPECIES_PREFERRED.vectorBitSize() >= 128;
-  }
-
   @Override
   void gather16(MemorySegment source, int[] rows, int count, MemorySegment target) {
     for (int i = 0; i < count; i++) {

@@ -58,11 +58,8 @@ public abstract sealed class BytesArray extends Array permits OffsetBytesArray, 
     return type.utf8() ? new String(copy(row), UTF_8) : copy(row);
   }
 
-  final void checkUtf8(int row) {
-    long start = position(row);
-    if (!Utf8.isValid(segment(row), start, start + size(row))) {
-      throw invalid("row %d is not valid UTF-8", row);
-    }
+  static InvalidDataException notUtf8(int row) {
+    return invalid("row %d is not valid UTF-8", row);
   }
 
   private byte[] copy(int row) {

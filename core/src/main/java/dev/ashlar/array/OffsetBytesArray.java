@@ -144,38 +144,48 @@ public final class OffsetBytesArray extends BytesArray {
   @Override
   void checkContents() {
     Offsets.check(offsets, offsetWidth, length, data.byteSize());
-    if (type().utf8() && !isUtf8Throughout()) {
-      // The fault may be hidden under a null, where any bytes are allowed.
-      for (int row = 0; row < length; row++) {
-        if (!isNull(row)) {
-          checkUtf8(row);
+    // By chunks, so that the text is still in the cache when the values' first bytes are read.
+    for (int from = 0, to; type().utf8() && from < length; from = to) {
+      to = from + Math.min(Chunks.SIZE, length - from);
+      if (!isUtf8Throughout(from, to)) {
+        // The fault may be hidden under a null, where any bytes are allowed.
+        for (int row = from; row < to; row++) {
+          if (!isNull(row) && !Utf8.isValid(data, offset(row), offset(row + 1))) {
+            throw notUtf8(row);
+          }
         }
       }
     }
   }
 
-  private boolean isUtf8Throughout() {
-    long end = offset(length);
-    if (Utf8.isAscii(data, offset(0), end)) {
+  private boolean isUtf8Throughout(int from, int to) {
+    long start = offset(from);
+    long end = offset(to);
+    if (Utf8.isAscii(data, start, end)) {
       return true;
     }
-    return Utf8.isValid(data, offset(0), end) && startOnCharacters(end);
+    int last = to - 1;
+    while (offset(last) == end) {
+      last--;
+    }
+    return Utf8.isValid(data, start, end) && startOnCharacters(from, last + 1);
   }
 
-  /** Whether no value starts with a continuation byte, 10xxxxxx. */
-  private boolean startOnCharacters(long end) {
-    int rows = length;
-    while (offset(rows - 1) == end) {
-      rows--;
+  /** Whether no value starts with a continuation byte, 10xxxxxx: the lowest of signed bytes. */
+  private boolean startOnCharacters(int from, int to) {
+    MemorySegment starts = offsets;
+    MemorySegment text = data;
+    int signs = 0;
+    if (offsetWidth == Integer.BYTES) {
+      for (int row = from; row < to; row++) {
+        signs |= text.get(BYTE, starts.get(INT, 4L * row)) + 0x40;
+      }
+    } else {
+      for (int row = from; row < to; row++) {
+        signs |= text.get(BYTE, starts.get(LONG, 8L * row)) + 0x40;
+      }
     }
-    int continues = 0;
-    for (int row = 0; row < rows; row++) {
-      long start =
-          offsetWidth == Integer.BYTES ? offsets.get(INT, 4L * row) : offsets.get(LONG, 8L * row);
-      int first = data.get(BYTE, start);
-      continues |= first & ~(first << 1);
-    }
-    return (continues & 0x80) == 0;
+    return signs >= 0;
   }
 
   @Override

@@ -40,7 +40,9 @@ final class Offsets {
     if (first < 0 || last > limit) {
       throw Array.invalid("the offsets span %d to %d, outside 0 to %d", first, last, limit);
     }
-    if (width == Integer.BYTES ? ascend(offsets, length) : ascendLarge(offsets, length)) {
+    if (width == Integer.BYTES
+        ? Checks.BEST.ascend(offsets, length)
+        : ascendLarge(offsets, length)) {
       return;
     }
     for (int row = 0; row < length; row++) {
@@ -49,16 +51,6 @@ final class Offsets {
         throw Array.invalid("the offsets give row %d a length of %d", row, size);
       }
     }
-  }
-
-  private static boolean ascend(MemorySegment offsets, int length) {
-    MemorySegment ends = offsets.asSlice(Integer.BYTES);
-    int signs = 0;
-    for (int row = 0; row < length; row++) {
-      int end = ends.getAtIndex(INT, row);
-      signs |= end | (end - offsets.getAtIndex(INT, row));
-    }
-    return signs >= 0;
   }
 
   private static boolean ascendLarge(MemorySegment offsets, int length) {

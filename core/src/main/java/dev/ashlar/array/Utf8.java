@@ -1,5 +1,7 @@
 package dev.ashlar.array;
 
+import static dev.ashlar.memory.Layouts.BYTE;
+import static dev.ashlar.memory.Layouts.INT;
 import static dev.ashlar.memory.Layouts.LONG;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,27 +10,27 @@ import java.lang.foreign.MemorySegment;
 
 /** Checks bytes in place for well-formed UTF-8, as table 3-7 of the Unicode standard defines it. */
 public final class Utf8 {
-  private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
+  static final long HIGH_BITS = 0x8080_8080_8080_8080L;
   private static final int SHORT_RUN = 48;
 
   private static final long ONES = 0x0101_0101_0101_0101L;
-  private static final int LONG_TEXT = 256;
-  private static final int CHUNK_WORDS = 256;
+
+  /** From here on {@link Checks} pays; it is more than the widest vector. */
+  static final int LONG_TEXT = 288;
 
   private Utf8() {}
 
   /** Whether the bytes from {@code from} up to {@code to} are all ASCII. */
   public static boolean isAscii(MemorySegment bytes, long from, long to) {
-    long at = from;
-    long seen = 0;
-    while (to - at >= Long.BYTES && (seen & HIGH_BITS) == 0) {
-      int words = (int) Math.min((to - at) / Long.BYTES, 512);
-      for (int i = 0; i < words; i++) {
-        seen |= bytes.get(LONG, at + (long) Long.BYTES * i);
-      }
-      at += (long) Long.BYTES * words;
+    if (to - from >= LONG_TEXT) {
+      return Checks.BEST.isAscii(bytes.asSlice(from, to - from));
     }
-    return (seen & HIGH_BITS) == 0 && (Bytes.word(bytes, at, (int) (to - at)) & HIGH_BITS) == 0;
+    long seen = 0;
+    long at = from;
+    for (; to - at >= Long.BYTES; at += Long.BYTES) {
+      seen |= bytes.get(LONG, at);
+    }
+    return ((seen | Bytes.word(bytes, at, (int) (to - at))) & HIGH_BITS) == 0;
   }
 
   /** Whether the bytes from {@code from} up to {@code to} are well-formed. */
@@ -39,18 +41,30 @@ public final class Utf8 {
             : isAscii(bytes, from, to))) {
       return true;
     }
+    return to - from >= LONG_TEXT
+        ? isValidLong(bytes.asSlice(from, to - from), Checks.BEST)
+        : isValidShort(bytes, from, to);
+  }
+
+  /** Checks {@link #LONG_TEXT} bytes or more. The zeros show up a sequence that is cut short. */
+  static boolean isValidLong(MemorySegment text, Checks checks) {
+    return faults(0, text.get(LONG, 0)) == 0
+        && faults(text.get(LONG, text.byteSize() - Long.BYTES), 0) == 0
+        && checks.hasRightSequences(text);
+  }
+
+  /** Whether four bytes or more neither start nor end within a character. */
+  static boolean hasWholeEnds(MemorySegment bytes, long from, long to) {
+    int last = bytes.get(INT, to - Integer.BYTES);
+    int leads = last & last << 1;
+    int cutShort = leads | (leads & last << 2) << 8 | (leads & leads << 2) << 16;
+    return cutShort >= 0 && bytes.get(BYTE, from) >= (byte) 0xC0;
+  }
+
+  private static boolean isValidShort(MemorySegment bytes, long from, long to) {
     long before = 0;
-    long at = from;
-    if (to - from >= LONG_TEXT) {
-      long words = (to - from) / Long.BYTES;
-      if (!areValidWords(bytes.asSlice(from, words * Long.BYTES))) {
-        return false;
-      }
-      at += words * Long.BYTES;
-      before = bytes.get(LONG, at - Long.BYTES);
-    }
     // The last word is padded with zeros, which show up a sequence that is cut short.
-    for (; at <= to; at += Long.BYTES) {
+    for (long at = from; at <= to; at += Long.BYTES) {
       long word = Bytes.word(bytes, at, (int) Math.min(Long.BYTES, to - at));
       if (!isAscii(before, word) && faults(before, word) != 0) {
         return false;
@@ -58,38 +72,6 @@ public final class Utf8 {
       before = word;
     }
     return true;
-  }
-
-  /**
-   * Lists the words that are not ASCII, and then checks those. Neither loop has a branch that
-   * depends on the text, so a sprinkling of accents costs no mispredictions.
-   */
-  private static boolean areValidWords(MemorySegment text) {
-    long words = text.byteSize() / Long.BYTES;
-    int[] suspects = new int[(int) Math.min(words, CHUNK_WORDS)];
-    // On the heap, these loops stay fast however deep the compiler has inlined them. Word zero
-    // is the last of the chunk before.
-    long[] chunk = new long[suspects.length + 1];
-    long faults = 0;
-    for (long done = 0; done < words && faults == 0; done += suspects.length) {
-      int count = (int) Math.min(suspects.length, words - done);
-      MemorySegment.copy(text, LONG, done * Long.BYTES, chunk, 1, count);
-      int found = findSuspects(chunk, count, suspects);
-      for (int i = 0; i < found; i++) {
-        faults |= faults(chunk[suspects[i]], chunk[suspects[i] + 1]);
-      }
-      chunk[0] = chunk[count];
-    }
-    return faults == 0;
-  }
-
-  private static int findSuspects(long[] chunk, int count, int[] suspects) {
-    int found = 0;
-    for (int i = 0; i < count; i++) {
-      suspects[found] = i;
-      found += Long.signum(((chunk[i] >>> 40 | chunk[i + 1]) & HIGH_BITS) >>> 1);
-    }
-    return found;
   }
 
   /** Whether a word is ASCII, and so are the three bytes that could start a sequence into it. */
@@ -102,7 +84,7 @@ public final class Utf8 {
    * right. Each test leaves its answer for a byte in that byte's high bit; shifting left by n
    * brings bit 7 - n there.
    */
-  private static long faults(long before, long word) {
+  static long faults(long before, long word) {
     long back1 = word << 8 | before >>> 56;
     long back2 = word << 16 | before >>> 48;
     long back3 = word << 24 | before >>> 40;

@@ -123,14 +123,14 @@ public final class ViewArray extends BytesArray {
 
   @Override
   void checkContents() {
-    boolean utf8 = type().utf8();
     for (int row = 0; row < length; row++) {
       if (!isNull(row)) {
         checkView(row);
-        if (utf8) {
-          checkUtf8(row);
-        }
       }
+    }
+    int fault = type().utf8() ? ViewText.firstFault(this, data) : -1;
+    if (fault >= 0) {
+      throw notUtf8(fault);
     }
   }
 

@@ -64,11 +64,6 @@
         <version>${project.version}</version>
       </dependency>
       <dependency>
-        <groupId>com.google.flatbuffers</groupId>
-        <artifactId>flatbuffers-java</artifactId>
-        <version>25.2.10</version>
-      </dependency>
-      <dependency>
         <groupId>at.yawk.lz4</groupId>
         <artifactId>lz4-java</artifactId>
         <version>1.14.1</version>

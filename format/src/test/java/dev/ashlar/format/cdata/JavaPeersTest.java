@@ -22,6 +22,8 @@ import dev.ashlar.type.Types;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.lang.reflect.AccessibleObject;
+import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.sql.DriverManager;
 import java.sql.Statement;
@@ -165,19 +167,29 @@ class JavaPeersTest {
     CStruct ours = owned.keep(CStruct.stream(pool));
     ArrowC.exportStream(BatchReader.of(schema, batches), ours.address(), pool);
     try (DuckDBConnection duck = (DuckDBConnection) DriverManager.getConnection("jdbc:duckdb:");
-        Statement statement = duck.createStatement();
-        CStruct theirs = CStruct.stream(pool)) {
+        Statement statement = duck.createStatement()) {
       duck.registerArrowStream("ours", ArrowArrayStream.wrap(ours.address()));
       try (DuckDBResultSet result =
           (DuckDBResultSet) statement.executeQuery("select * from ours")) {
-        var reader = (ArrowReader) result.arrowExportStream(allocator, 100);
-        Data.exportArrayStream(allocator, reader, ArrowArrayStream.wrap(theirs.address()));
-        try (BatchReader read = ArrowC.importStream(theirs.address(), pool);
+        try (BatchReader read = ArrowC.importStream(streamOf(result, duck), pool);
             BatchReader sent = BatchReader.of(schema, batches)) {
           assertThat(Values.rows(read)).hasSizeGreaterThan(200).isEqualTo(Values.rows(sent));
         }
       }
     }
+  }
+
+  /** Returns DuckDB's own struct. The driver's public call would hand it to Arrow Java first. */
+  private static long streamOf(DuckDBResultSet result, DuckDBConnection connection)
+      throws ReflectiveOperationException {
+    var export =
+        Class.forName("org.duckdb.DuckDBNative")
+            .getDeclaredMethod(
+                "duckdb_jdbc_arrow_stream", ByteBuffer.class, ByteBuffer.class, long.class);
+    var resultRef = DuckDBResultSet.class.getDeclaredField("resultRef");
+    var connectionRef = DuckDBConnection.class.getDeclaredField("connRef");
+    AccessibleObject.setAccessible(new AccessibleObject[] {export, resultRef, connectionRef}, true);
+    return (long) export.invoke(null, resultRef.get(result), connectionRef.get(connection), 100L);
   }
 
   private ArrowReader theirReader(boolean file, byte[] bytes) {

@@ -95,6 +95,7 @@ final class FileReader extends IpcReader {
     }
     Map<Long, List<Integer>> blocksById = new LinkedHashMap<>();
     decoder.dictionaries.ids().forEach(id -> blocksById.put(id, new ArrayList<>()));
+    long[] unclaimed = {decoder.source.size()};
     for (int block = 0; block < dictionaries.size(); block++) {
       int index = block;
       withDictionary(
@@ -104,6 +105,11 @@ final class FileReader extends IpcReader {
                 blocksById.computeIfAbsent(Decoder.dictionaryId(message), _ -> new ArrayList<>());
             if (!earlier.isEmpty() && !Decoder.isDelta(message)) {
               throw invalid("it replaces an earlier one, which only a stream may do");
+            }
+            // A footer that listed one delta many times would multiply its size.
+            unclaimed[0] -= message.end() - dictionaries.getLong(index, 0);
+            if (unclaimed[0] < 0) {
+              throw invalid("the footer lists more dictionary bytes than the file has");
             }
             earlier.add(index);
           });

@@ -1,17 +1,8 @@
 package dev.ashlar.format.ipc;
 
 import dev.ashlar.array.Array;
-import dev.ashlar.array.ArrayBuilder;
-import dev.ashlar.array.OffsetBytesArray;
-import dev.ashlar.array.RowIndex;
-import dev.ashlar.array.ViewArray;
-import dev.ashlar.format.layout.ArrowLayout;
-import dev.ashlar.memory.Buffer;
-import dev.ashlar.memory.GrowableBuffer;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.type.DataType;
-import dev.ashlar.type.DataType.BytesType;
-import java.lang.foreign.MemorySegment;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,17 +16,11 @@ final class GrowingDictionary implements AutoCloseable {
   private @Nullable Array current;
 
   /** Holds all the values once there has been a delta. */
-  private @Nullable ArrayBuilder grown;
-
-  /** For a view type, the views of the first {@code viewed} values in {@link #grown}. */
-  private GrowableBuffer views;
-
-  private int viewed;
+  private @Nullable GrowingArray grown;
 
   GrowingDictionary(DataType type, MemoryPool pool) {
     this.type = type;
     this.pool = pool;
-    this.views = new GrowableBuffer(pool);
   }
 
   DataType type() {
@@ -45,33 +30,9 @@ final class GrowingDictionary implements AutoCloseable {
   /** Returns the values so far, borrowed. */
   Array values() {
     if (current == null) {
-      if (grown == null) {
-        current = Array.from(type, List.of(), pool);
-      } else {
-        Array all = grown.peek(grown.length());
-        current = ArrowLayout.isVariadic(type) ? asViews((OffsetBytesArray) all) : all;
-      }
+      current = grown == null ? Array.from(type, List.of(), pool) : grown.share();
     }
     return current;
-  }
-
-  /** Takes over {@code all}. A builder of views would make every view again for each batch. */
-  private Array asViews(OffsetBytesArray all) {
-    try (all) {
-      if (all.data().size() > Integer.MAX_VALUE) {
-        return ViewArray.over(all, pool);
-      }
-      long size = (long) ViewArray.VIEW_BYTES * all.length();
-      MemorySegment target = views.ensure(size, (long) ViewArray.VIEW_BYTES * viewed);
-      for (; viewed < all.length(); viewed++) {
-        int start = (int) all.position(viewed);
-        ViewArray.writeView(target, viewed, all.segment(viewed), start, all.size(viewed), 0, start);
-      }
-      try (Buffer shared = views.share(size)) {
-        return ViewArray.ofUnchecked(
-            (BytesType) type, all.length(), all.validity(), shared, List.of(all.data()));
-      }
-    }
   }
 
   void replace(Array values) {
@@ -81,16 +42,16 @@ final class GrowingDictionary implements AutoCloseable {
 
   void extend(Array delta) {
     if (grown == null) {
-      ArrayBuilder builder =
-          ArrayBuilder.of(ArrowLayout.isVariadic(type) ? RowIndex.storedType(type) : type, pool);
+      GrowingArray started = new GrowingArray(type, pool);
       try {
-        grown = builder.appendAll(values());
+        started.append(values());
       } catch (RuntimeException e) {
-        builder.close();
+        started.close();
         throw e;
       }
+      grown = started;
     }
-    grown.appendAll(delta);
+    grown.append(delta);
     forgetCurrent();
   }
 
@@ -108,9 +69,6 @@ final class GrowingDictionary implements AutoCloseable {
     if (grown != null) {
       grown.close();
       grown = null;
-      views.close();
-      views = new GrowableBuffer(pool);
-      viewed = 0;
     }
   }
 }

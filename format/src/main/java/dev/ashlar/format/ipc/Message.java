@@ -26,6 +26,8 @@ record Message(FlatTable root, long bodyStart, long bodyLength) {
   static final int V4 = 3;
   static final int V5 = 4;
 
+  private static final String OLD_CODEC_KEY = "ARROW:experimental_compression";
+
   Message {
     int version = root.getShort(0, 0);
     if (version < V4 || version > V5) {
@@ -67,7 +69,9 @@ record Message(FlatTable root, long bodyStart, long bodyLength) {
     // Arrow 0.17, the first to write Feather V2, named the codec in the message's own metadata.
     FlatTable.Vector pairs = root.getTables(4);
     for (int i = 0; version() == V4 && i < pairs.size(); i++) {
-      if (pairs.table(i).getString(0).equals("ARROW:experimental_compression")) {
+      // By its size first, since every pair may refer to one enormous key.
+      if (pairs.table(i).getVector(0, 1).size() == OLD_CODEC_KEY.length()
+          && pairs.table(i).getString(0).equals(OLD_CODEC_KEY)) {
         boolean zstd = pairs.table(i).getString(1).equalsIgnoreCase("zstd");
         return zstd ? Compression.ZSTD : Compression.LZ4;
       }

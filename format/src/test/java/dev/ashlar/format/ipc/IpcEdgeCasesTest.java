@@ -36,6 +36,7 @@ import java.nio.channels.Channels;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Supplier;
@@ -269,8 +270,54 @@ class IpcEdgeCasesTest {
     assertThat(values(bytes.toByteArray())).containsExactly(1, 2, 3);
   }
 
+  @Test
+  void aFooterCannotListOneDeltaOverAndOver() {
+    WriteOptions deltas = WriteOptions.DEFAULTS.withDictionaryDeltas();
+    List<Batch> batches = List.of(column(WORDS, "a"), column(WORDS, "a", "b".repeat(10_000)));
+    byte[] stream = Ipc.write(false, deltas, batches, pool);
+    List<byte[]> messages = messages(stream);
+    byte[] delta = messages.get(3);
+    int header = 8 + MessageReader.allocate(8).put(delta, 0, 8).getInt(4);
+    Longs blocks = new Longs(0);
+    for (int i = 0; i < 1000; i++) {
+      blocks.add(8).add(header).add(delta.length - header);
+    }
+    Table schema = SchemaEncoder.encode(batches.getFirst().schema());
+    ByteBuffer footer = new FlatWriter().encode(table(Message.V5, schema, new Structs(blocks, 3)));
+    int size = footer.remaining();
+    byte[] rest = new byte[size + Integer.BYTES];
+    ByteBuffer.wrap(rest).put(footer).putInt(Integer.reverseBytes(size));
+    byte[] magic = HexFormat.of().parseHex("4152524f5731");
+    assertThatThrownBy(() -> read(join(magic, new byte[2], delta, rest, magic)))
+        .hasMessageContaining("more dictionary bytes than the file has");
+  }
+
+  /** Decoding every key would make 400 GB of strings. */
+  @Test
+  void anOldMessageMayReferToOneLongKeyManyTimes() {
+    int count = 100_000;
+    List<Table> pairs = new ArrayList<>(Collections.nCopies(count, table()));
+    pairs.add(table("k".repeat(4 << 20)));
+    Table batch = batch(0, null, 0, 0, 0, 0);
+    ByteBuffer bytes = new FlatWriter().encode(table(Message.V4, Message.BATCH, batch, 0L, pairs));
+    int start = FlatTable.root(bytes).getTables(4).start();
+    for (int i = 0; i < count; i++) {
+      bytes.putInt(start + 4 * i, bytes.getInt(start + 4 * count) + 4 * (count - i));
+    }
+    Message message = new Message(FlatTable.root(bytes), 0, 0);
+    assertThat(message.compression(message.header(Message.BATCH))).isEqualTo(Compression.NONE);
+  }
+
   static List<DataType> growingTypes() {
-    return List.of(Types.STRING, Types.STRING_VIEW, Types.list(Types.INT64), Types.BOOLEAN);
+    return List.of(
+        Types.STRING,
+        Types.STRING_VIEW,
+        Types.list(Types.INT64),
+        Types.BOOLEAN,
+        Types.list(Types.STRING_VIEW),
+        new DataType.ListType(Field.of("item", Types.INT32), DataType.Addressing.VIEWS),
+        Types.union(true, Field.of("n", Types.INT32), Field.of("s", Types.STRING)),
+        Types.struct(Field.of("r", Types.runEnd(Types.INT32, Types.INT8))));
   }
 
   @ParameterizedTest
@@ -299,6 +346,31 @@ class IpcEdgeCasesTest {
           }
         });
     assertThat(allocated).isLessThan(4000L * count);
+  }
+
+  @Test
+  void aGrowingArrayOfAnyTypeHasItsPartsInOrder() {
+    for (int seed = 0; seed < 300; seed++) {
+      try (Owned<Batch> parts = Ipc.randomBatches(new RandomData(seed), pool)) {
+        for (int column = 0; column < parts.getFirst().columns().size(); column++) {
+          assertGrows(parts, column);
+        }
+      }
+    }
+  }
+
+  private void assertGrows(List<Batch> parts, int column) {
+    List<Object> expected = new ArrayList<>();
+    try (GrowingArray grown = new GrowingArray(parts.getFirst().column(column).type(), pool)) {
+      for (Batch part : parts) {
+        grown.append(part.column(column));
+        expected.addAll((List<?>) Values.of(part.column(column)));
+        try (Array all = grown.share()) {
+          all.validate();
+          assertThat(Values.of(all)).isEqualTo(expected);
+        }
+      }
+    }
   }
 
   @Tag("large")
@@ -362,7 +434,10 @@ class IpcEdgeCasesTest {
 
   /** Returns the messages of a stream of one batch. */
   private List<byte[]> messages(Batch batch) {
-    byte[] bytes = Ipc.stream(batch, pool);
+    return messages(Ipc.stream(batch, pool));
+  }
+
+  private List<byte[]> messages(byte[] bytes) {
     Source source = owned.keep(new MemorySource(Buffer.wrap(MemorySegment.ofArray(bytes))));
     MessageReader reader = new MessageReader(source, 1 << 20);
     List<byte[]> messages = new ArrayList<>();

@@ -1,5 +1,7 @@
 package dev.ashlar.format.spark;
 
+import static dev.ashlar.memory.Layouts.BYTE;
+
 import dev.ashlar.memory.GrowableBuffer;
 import dev.ashlar.memory.MemoryPool;
 import java.lang.foreign.MemorySegment;
@@ -95,8 +97,8 @@ final class Output implements AutoCloseable {
 
   void setBit(long bitmap, int index) {
     if (fits) {
-      long at = bitmap + ((index >> 6) << 3);
-      Access.setLong(segment, at, Access.getLong(segment, at) | (1L << index));
+      long at = bitmap + (index >>> 3);
+      segment.set(BYTE, at, (byte) (segment.get(BYTE, at) | (1 << (index & 7))));
     }
   }
 

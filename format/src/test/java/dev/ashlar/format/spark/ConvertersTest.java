@@ -292,8 +292,9 @@ class ConvertersTest {
     try (Batch batch = new Disguise(data, pool).batch(schema, rowCount, columns);
         RowEncoder encoder = new RowEncoder(schema);
         RowDecoder decoder = new RowDecoder(schema, pool)) {
-      long allocated = 0;
-      for (int round = 0; round < 2; round++) {
+      long allocated = Long.MAX_VALUE;
+      // The Vector API makes an object of every vector until the JIT has compiled its loop.
+      for (int round = 0; round < 500 && allocated / rowCount >= 8; round++) {
         long before = threads.getCurrentThreadAllocatedBytes();
         for (encoder.open(batch); encoder.next(); ) {
           decoder.append(encoder.array(), encoder.offset(), encoder.size());

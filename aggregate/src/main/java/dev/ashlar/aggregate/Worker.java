@@ -5,9 +5,12 @@ import static dev.ashlar.memory.Layouts.LONG;
 import dev.ashlar.aggregate.Rows.Form;
 import dev.ashlar.aggregate.spill.SpillSpace;
 import dev.ashlar.array.Array;
+import dev.ashlar.array.ArrayBuilder;
 import dev.ashlar.array.Batch;
+import dev.ashlar.array.BytesBuilder;
 import dev.ashlar.array.Chunks;
 import dev.ashlar.array.FixedWidthArray;
+import dev.ashlar.array.OffsetBytesArray;
 import dev.ashlar.memory.Buffer;
 import dev.ashlar.memory.MemoryLimitException;
 import dev.ashlar.memory.MemoryPool;
@@ -71,9 +74,9 @@ final class Worker implements Workspace.Neighbours, AutoCloseable {
     inSlices(
         rows,
         slice -> {
-          try (Owned<Array> numbered =
-              plan.ordered ? number(slice, ordinal + slice.from() - from) : null) {
-            route(numbered == null ? slice : new Rows(Form.INPUT, numbered, 0, slice.count()));
+          boolean asGiven = !plan.ordered && columns.stream().noneMatch(Worker::isForeign);
+          try (Owned<Array> own = asGiven ? null : prepare(slice, ordinal + slice.from() - from)) {
+            route(own == null ? slice : new Rows(Form.INPUT, own, 0, slice.count()));
           }
           crew.rowsIn.addAndGet(slice.count());
         });
@@ -220,21 +223,50 @@ final class Worker implements Workspace.Neighbours, AutoCloseable {
     }
   }
 
-  /** Returns the rows with their ordinals as a last column. */
-  private Owned<Array> number(Rows rows, long first) {
-    try (Owned<Array> columns =
-            Owned.create(
-                rows.columns().size(),
-                i -> rows.columns().get(i).slice(rows.from(), rows.count()));
-        Owned<Buffer> buffer = new Owned<>()) {
-      Grouper.require(
-          intake.attempt(() -> buffer.add(space.pool.allocate(8L * rows.count())), true));
-      MemorySegment ordinals = buffer.getFirst().segment();
-      for (int i = 0; i < rows.count(); i++) {
+  /** Returns just these rows, in native memory, and their ordinals as a last column if needed. */
+  private Owned<Array> prepare(Rows rows, long first) {
+    try (Owned<Array> columns = new Owned<>()) {
+      for (Array column : rows.columns()) {
+        Grouper.require(intake.attempt(() -> columns.add(localize(column, rows)), true));
+      }
+      if (plan.ordered) {
+        Grouper.require(intake.attempt(() -> columns.add(ordinals(first, rows.count())), true));
+      }
+      return columns.handOver();
+    }
+  }
+
+  /**
+   * A loop that has met a second kind of segment is many times slower from then on, for every query
+   * in the JVM. One bulk copy keeps heap and mapped memory away from the loops.
+   */
+  private static boolean isForeign(Array column) {
+    return (column instanceof FixedWidthArray || column instanceof OffsetBytesArray)
+        && column.buffers().stream()
+            .map(Buffer::segment)
+            .anyMatch(bytes -> !bytes.isNative() || bytes.isMapped());
+  }
+
+  private Array localize(Array column, Rows rows) {
+    if (!isForeign(column)) {
+      return column.slice(rows.from(), rows.count());
+    }
+    try (ArrayBuilder copy = ArrayBuilder.of(column.type(), space.pool)) {
+      if (copy instanceof BytesBuilder strings && column instanceof OffsetBytesArray given) {
+        strings.reserve(rows.count(), given.offset(rows.to()) - given.offset(rows.from()));
+      }
+      copy.reserve(rows.count());
+      return copy.appendRange(column, rows.from(), rows.to()).build();
+    }
+  }
+
+  private Array ordinals(long first, int count) {
+    try (Buffer buffer = space.pool.allocate(8L * count)) {
+      MemorySegment ordinals = buffer.segment();
+      for (int i = 0; i < count; i++) {
         ordinals.setAtIndex(LONG, i, first + i);
       }
-      columns.add(FixedWidthArray.ofUnchecked(Types.INT64, rows.count(), null, buffer.getFirst()));
-      return columns.handOver();
+      return FixedWidthArray.ofUnchecked(Types.INT64, count, null, buffer);
     }
   }
 

@@ -4,6 +4,7 @@ import static dev.ashlar.aggregate.Aggregate.count;
 import static dev.ashlar.aggregate.Aggregate.sum;
 import static dev.ashlar.memory.Layouts.INT;
 import static dev.ashlar.memory.Layouts.LONG;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,7 +15,9 @@ import dev.ashlar.array.BatchReader;
 import dev.ashlar.array.DictionaryArray;
 import dev.ashlar.array.FixedWidthArray;
 import dev.ashlar.array.NullArray;
+import dev.ashlar.array.OffsetBytesArray;
 import dev.ashlar.array.RowHasher;
+import dev.ashlar.memory.Buffer;
 import dev.ashlar.memory.MemoryListener;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.testing.Values;
@@ -142,6 +145,22 @@ class OperatorTest {
       assertThat(Tables.countAndTotal(result, 1)).containsExactly(10L, 100_000L);
     }
     assertThat(offered).hasPositiveValue();
+  }
+
+  @Test
+  void inputOnTheHeapIsGroupedLikeAnyOther() {
+    try (Buffer offsets = Buffer.wrap(MemorySegment.ofArray(new int[] {1, 2, 4, 5}));
+        Buffer bytes = Buffer.wrap(MemorySegment.ofArray("-abba".getBytes(UTF_8)));
+        Array keys = OffsetBytesArray.of(Types.STRING, 3, null, offsets, bytes);
+        Array values =
+            FixedWidthArray.wrap(Types.INT32, MemorySegment.ofArray(new int[] {1, 2, 4}));
+        Batch batch = Batch.of(List.of("k", "v"), keys, values);
+        BatchReader input = BatchReader.of(batch);
+        BatchReader result =
+            GroupBy.keys("k").aggregate(sum("v"), Aggregate.call("last", "v")).run(input, pool)) {
+      assertThat(Values.rows(result))
+          .containsExactlyInAnyOrder(List.of("a", 5L, 4), List.of("bb", 2L, 2));
+    }
   }
 
   @Test

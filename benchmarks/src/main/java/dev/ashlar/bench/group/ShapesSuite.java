@@ -56,7 +56,7 @@ public final class ShapesSuite implements Suite {
               Query.of("top users", "visitor", count()).top(10),
               Query.of("top URLs", "url", count()).top(10),
               Query.of("top phrases", "phrase", count()).top(10),
-              Query.of("near-unique pair", "watch ip", count(), call("sum", "width")).top(10),
+              Query.of("near-unique pair", "watch ip", call("sum", "width"), count()).top(10),
               Query.of("distinct users", "region", Query.countDistinct("visitor"))));
       contest.run(
           "sales ",

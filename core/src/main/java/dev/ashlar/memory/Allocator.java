@@ -1,7 +1,9 @@
 package dev.ashlar.memory;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,9 @@ final class Allocator {
   private final @Nullable Slab[] withRoom = new Slab[SizeClass.COUNT];
 
   private final long[] classBytes = new long[SizeClass.COUNT];
+
+  /** Huge pages that their class no longer needs: another takes them without a page fault. */
+  private final Deque<Pages.Region> spares = new ArrayDeque<>();
 
   /** From this size on, and far from any limit, the same goes for the pool as a whole. */
   private final long largePool;
@@ -74,7 +79,13 @@ final class Allocator {
       }
       idle -= slab.idleBytes();
       slab.put(slot);
-      idle += slab.idleBytes();
+      if (slab.isSpare()) {
+        remove(slab);
+        spares.push(slab.region);
+        idle += Pages.HUGE_PAGE;
+      } else {
+        idle += slab.idleBytes();
+      }
       if (idle > idleLimit) {
         trim();
       }
@@ -139,16 +150,26 @@ final class Allocator {
             : Math.clamp(Long.highestOneBit(held), Pages.GRANULE, Pages.HUGE_PAGE);
     long bytes = recycling ? Math.max(slotSize, usual) : slotSize;
     boolean dense = huge || bytes == slotSize;
-    Slab slab = new Slab(slotSize, pages.acquire(bytes, dense));
+    Pages.Region region = dense && bytes == Pages.HUGE_PAGE ? spares.poll() : null;
+    if (region != null) {
+      idle -= Pages.HUGE_PAGE;
+    } else {
+      region = pages.acquire(bytes, dense);
+      regions++;
+    }
+    Slab slab = new Slab(slotSize, region, dense);
     classBytes[sizeClass] += bytes;
     slabBytes += bytes;
-    regions++;
     link(slab, sizeClass);
     return slab;
   }
 
   /** Goes down to half the bound, so that the cost of the search is spread over many frees. */
   private void trim() {
+    long goal = idleLimit / 2;
+    for (; idle > goal && !spares.isEmpty(); idle -= Pages.HUGE_PAGE) {
+      release(spares.pop());
+    }
     List<Slab> candidates = new ArrayList<>();
     for (Slab first : withRoom) {
       for (Slab slab = first; slab != null; slab = slab.next) {
@@ -158,19 +179,23 @@ final class Allocator {
       }
     }
     candidates.sort(Comparator.comparingLong(Slab::idleBytes).reversed());
-    for (int i = 0; i < candidates.size() && idle > idleLimit / 2; i++) {
+    for (int i = 0; i < candidates.size() && idle > goal; i++) {
       Slab slab = candidates.get(i);
       idle -= slab.idleBytes();
       if (slab.isEmpty()) {
-        int sizeClass = SizeClass.index(slab.slotSize);
-        unlink(slab, sizeClass);
-        classBytes[sizeClass] -= slab.region.memory().byteSize();
-        slabBytes -= slab.region.memory().byteSize();
+        remove(slab);
         release(slab.region);
       } else {
         slab.discardIdle(pages);
       }
     }
+  }
+
+  private void remove(Slab slab) {
+    int sizeClass = SizeClass.index(slab.slotSize);
+    unlink(slab, sizeClass);
+    classBytes[sizeClass] -= slab.region.memory().byteSize();
+    slabBytes -= slab.region.memory().byteSize();
   }
 
   private void link(Slab slab, int sizeClass) {

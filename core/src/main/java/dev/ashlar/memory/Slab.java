@@ -23,7 +23,11 @@ final class Slab {
   /** Whether free slots were written off as cold, though not all their pages may have gone. */
   private boolean discarded;
 
-  Slab(long slotSize, Pages.Region region) {
+  /** Whether the region is one huge page, and so as good for any other class. */
+  private final boolean hugePage;
+
+  Slab(long slotSize, Pages.Region region, boolean dense) {
+    this.hugePage = dense && region.memory().byteSize() == Pages.HUGE_PAGE;
     this.slotSize = slotSize;
     this.region = region;
     this.free = (int) (region.memory().byteSize() / slotSize);
@@ -37,6 +41,11 @@ final class Slab {
 
   boolean isEmpty() {
     return free == freeSlots.length;
+  }
+
+  /** Whether it is an empty huge page that is still whole, and not the last room of its class. */
+  boolean isSpare() {
+    return isEmpty() && hugePage && !discarded && (previous != null || next != null);
   }
 
   /** Returns the bytes that occupy memory and hold nothing. */

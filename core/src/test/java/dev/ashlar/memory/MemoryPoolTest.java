@@ -173,6 +173,20 @@ class MemoryPoolTest {
   }
 
   @Test
+  void memoryThatOneSizeFreesServesAnotherAsItIs() {
+    try (MemoryPool pool = MemoryPool.unlimited();
+        Owned<Buffer> _ = Owned.create(16, _ -> pool.allocate(1 << 20))) {
+      try (Owned<Buffer> first = Owned.create(512, _ -> pool.allocate(64 << 10))) {
+        first.forEach(buffer -> buffer.segment().fill((byte) 7));
+      }
+      // Memory that has been with the system reads as zeros.
+      try (Buffer other = pool.allocate(1 << 20)) {
+        assertThat(other.segment().get(BYTE, 0)).isEqualTo((byte) 7);
+      }
+    }
+  }
+
+  @Test
   void slabsThatEmptyOutOfOrderAreFreedToo() {
     try (MemoryPool pool = MemoryPool.builder().backend(Backend.PORTABLE).limit(64 << 20).build()) {
       List<Buffer> buffers = new ArrayList<>();

@@ -19,15 +19,17 @@ import java.util.function.IntConsumer;
  * the memory of one table of pairs, and a rehash stays within its group.
  */
 final class GroupSets implements AutoCloseable {
-  static final int READ_STEP = 64;
+  static final int READ_STEP = 256;
 
   private static final int LARGEST_BITS = 32;
 
   /** The slots of this many rows stay in the first-level cache once fetched. */
   private static final int BLOCK_ROWS = 256;
 
-  /** Most probes end within this many bytes of their first slot. */
-  private static final int AHEAD = 24;
+  /** A probe starts at a multiple of four slots, and nearly always ends among those four. */
+  private static final int BUCKET_BYTES = 32;
+
+  private static final int LEAST_BITS = 2;
 
   /**
    * For each group, two words. The first has its table's offset in the arena, and in its top byte
@@ -41,13 +43,12 @@ final class GroupSets implements AutoCloseable {
   /** By log of size, the offset of an outgrown table, which holds that of the next; or zero. */
   private final long[] outgrown = new long[LARGEST_BITS + 1];
 
-  /**
-   * The arena starts with a table of one free slot, which every group has until its first value.
-   */
-  private long used = Long.BYTES;
+  /** The arena starts with an empty bucket, which every group has until its first value. */
+  private long used = BUCKET_BYTES;
 
   private long[] hashes = {};
   private long[] homes = {};
+  private final int[] pending = new int[BLOCK_ROWS];
   private final long[] moved = new long[READ_STEP];
   private final long[] movedHashes = new long[READ_STEP];
 
@@ -62,7 +63,9 @@ final class GroupSets implements AutoCloseable {
   }
 
   void growTo(int groups) {
-    arena.ensure(used + AHEAD, 0).set(LONG, 0, 0);
+    if (heads.size() == 0) {
+      arena.ensure(used, 0).asSlice(0, used).fill((byte) 0);
+    }
     heads.growTo(groups);
   }
 
@@ -83,12 +86,14 @@ final class GroupSets implements AutoCloseable {
   private void addBlock(int[] groups, long[] values, int from, int to) {
     Jit.apart(() -> findHomes(groups, from, to));
     Prefetch.bytes(arena.segment(), homes, from, to, 0);
-    Prefetch.bytes(arena.segment(), homes, from, to, AHEAD);
-    for (int done = from; done < to; ) {
+    int left = Jit.intApart(() -> addAtHome(groups, values, from, to));
+    for (int done = 0; done < left; ) {
       int first = done;
-      done = Jit.intApart(() -> addUntilFull(groups, values, first, to));
-      if (done < to) {
-        resize(groups[done], (int) bits(heads.segment().get(LONG, 16L * groups[done])) + 1);
+      done = Jit.intApart(() -> addUntilFull(groups, values, first, left));
+      if (done < left) {
+        int group = groups[pending[done]];
+        int bits = (int) bits(heads.segment().get(LONG, 16L * group));
+        resize(group, Math.max(bits + 1, LEAST_BITS));
       }
     }
   }
@@ -144,7 +149,7 @@ final class GroupSets implements AutoCloseable {
     heads.drop(count);
     if (heads.size() == 0) {
       arena.dropAndFree(0);
-      used = Long.BYTES;
+      used = BUCKET_BYTES;
       Arrays.fill(outgrown, 0);
     }
   }
@@ -167,11 +172,48 @@ final class GroupSets implements AutoCloseable {
     }
   }
 
-  /** Returns the first row whose group needs a larger table, or else {@code to}. */
+  /**
+   * Adds the values that their first bucket has or takes, with no branch. Lists the other rows as
+   * {@link #pending}, and returns how many they are.
+   */
+  private int addAtHome(int[] groups, long[] values, int from, int to) {
+    MemorySegment tables = heads.segment();
+    MemorySegment slots = arena.segment();
+    int left = 0;
+    for (int i = from; i < to; i++) {
+      long value = values[i];
+      long a = slots.get(LONG, homes[i]);
+      long b = slots.get(LONG, homes[i] + 8);
+      long c = slots.get(LONG, homes[i] + 16);
+      long d = slots.get(LONG, homes[i] + 24);
+      long at = 16L * groups[i];
+      long tally = tables.get(LONG, at + 8);
+      // Each of these is negative for true.
+      long absent =
+          notZero(a ^ value) & notZero(b ^ value) & notZero(c ^ value) & notZero(d ^ value);
+      long room = (tally | 1) - (1L << bits(tables.get(LONG, at))) & ~notZero(d);
+      long adds = (absent & room) >> 63;
+      slots.set(LONG, homes[i], a ^ (a ^ value) & adds);
+      slots.set(LONG, homes[i] + 8, b ^ (b ^ a) & adds);
+      slots.set(LONG, homes[i] + 16, c ^ (c ^ b) & adds);
+      slots.set(LONG, homes[i] + 24, d ^ (d ^ c) & adds);
+      tables.set(LONG, at + 8, tally - 2 * adds);
+      pending[left] = i;
+      left += (int) ((absent & ~room | ~notZero(value)) >>> 63);
+    }
+    return left;
+  }
+
+  private static long notZero(long word) {
+    return word | -word;
+  }
+
+  /** Returns the first pending index whose group needs a larger table, or else {@code to}. */
   private int addUntilFull(int[] groups, long[] values, int from, int to) {
     MemorySegment tables = heads.segment();
     MemorySegment slots = arena.segment();
-    for (int i = from; i < to; i++) {
+    for (int k = from; k < to; k++) {
+      int i = pending[k];
       long at = 16L * groups[i];
       long head = tables.get(LONG, at);
       long tally = tables.get(LONG, at + 8);
@@ -179,7 +221,7 @@ final class GroupSets implements AutoCloseable {
         tally |= 1;
       } else if ((tally | 1) >= 1L << bits(head)) {
         // Half full.
-        return i;
+        return k;
       } else {
         tally += 2 * put(slots, head, hashes[i], values[i]);
       }
@@ -224,10 +266,28 @@ final class GroupSets implements AutoCloseable {
   private void move(MemorySegment source, long head) {
     int count = readSlots(source, moved, 0);
     RowHasher.RANDOM.hashPacked(moved, null, count, movedHashes);
-    MemorySegment slots = arena.segment();
     for (int i = 0; i < count; i++) {
-      put(slots, head, movedHashes[i], moved[i]);
+      int first = i;
+      i = Jit.intApart(() -> moveHome(table(head), head, first, count));
+      if (i < count) {
+        put(arena.segment(), head, movedHashes[i], moved[i]);
+      }
     }
+  }
+
+  /** Stops at the first value whose bucket is full, and returns its index. */
+  private int moveHome(MemorySegment table, long head, int from, int count) {
+    for (int i = from; i < count; i++) {
+      long at = home(head, movedHashes[i]);
+      if (table.get(LONG, at + 24) != 0) {
+        return i;
+      }
+      table.set(LONG, at + 24, table.get(LONG, at + 16));
+      table.set(LONG, at + 16, table.get(LONG, at + 8));
+      table.set(LONG, at + 8, table.get(LONG, at));
+      table.set(LONG, at, moved[i]);
+    }
+    return count;
   }
 
   private long allocate(int bits) {
@@ -236,7 +296,7 @@ final class GroupSets implements AutoCloseable {
       outgrown[bits] = arena.segment().get(LONG, start);
       return start;
     }
-    arena.ensure(used + (8L << bits) + AHEAD, used);
+    arena.ensure(used + (8L << bits), used);
     used += 8L << bits;
     return used - (8L << bits);
   }
@@ -255,6 +315,6 @@ final class GroupSets implements AutoCloseable {
 
   /** Returns the offset of a value's first slot within its table. */
   private static long home(long head, long hash) {
-    return 8 * (hash >>> 32 << bits(head) >>> 32);
+    return 8 * (hash >>> 32 << bits(head) >>> 32) & -BUCKET_BYTES;
   }
 }

@@ -161,13 +161,22 @@ public final class GroupedRows {
       for (int c = 0; c < checkedColumns; c++) {
         word &= columns.get(c).validWord(from + base);
       }
-      for (; word != 0; word &= word - 1) {
-        int i = base + Long.numberOfTrailingZeros(word);
-        rows[count] = from + i;
-        keptGroups[count++] = groups[i];
-      }
+      count = list(word, from + base, count);
+    }
+    int[] given = groups;
+    for (int i = 0; i < count; i++) {
+      keptGroups[i] = given[rows[i] - from];
     }
     groups = keptGroups;
+  }
+
+  /** Adds the rows whose bits are set to {@code listed} others. A counted loop is the cheapest. */
+  private int list(long word, int firstRow, int listed) {
+    int end = listed + Long.bitCount(word);
+    for (int i = listed; i < end; i++, word &= word - 1) {
+      rows[i] = firstRow + Long.numberOfTrailingZeros(word);
+    }
+    return end;
   }
 
   private long[] kept(long[] values) {

@@ -64,29 +64,31 @@ final class Moments extends GroupState {
     }
   }
 
+  // A slice of a constant size is checked once, not at each of a row's accesses.
+
   private static void addValues(MemorySegment state, int[] groups, double[] xs, int count) {
     for (int i = 0; i < count; i++) {
-      long at = 3L * groups[i];
-      double n = add(state, at + N, 1);
-      double delta = xs[i] - state.getAtIndex(DOUBLE, at + X_MEAN);
+      MemorySegment group = state.asSlice(24 * Integer.toUnsignedLong(groups[i]), 24);
+      double n = add(group, N, 1);
+      double delta = xs[i] - group.get(DOUBLE, 8 * X_MEAN);
       double step = delta / n;
-      add(state, at + X_MEAN, step);
-      add(state, at + X_M2, delta * (delta - step));
+      add(group, X_MEAN, step);
+      add(group, X_M2, delta * (delta - step));
     }
   }
 
   private static void addPairs(
       MemorySegment state, int[] groups, double[] xs, double[] ys, int count) {
     for (int i = 0; i < count; i++) {
-      long at = 6L * groups[i];
-      double n = add(state, at + N, 1);
-      double dx = xs[i] - state.getAtIndex(DOUBLE, at + X_MEAN);
-      double dy = ys[i] - state.getAtIndex(DOUBLE, at + Y_MEAN);
-      double newDx = xs[i] - add(state, at + X_MEAN, dx / n);
-      double newDy = ys[i] - add(state, at + Y_MEAN, dy / n);
-      add(state, at + XY, dx * newDy);
-      add(state, at + X_M2, dx * newDx);
-      add(state, at + Y_M2, dy * newDy);
+      MemorySegment group = state.asSlice(48 * Integer.toUnsignedLong(groups[i]), 48);
+      double n = add(group, N, 1);
+      double dx = xs[i] - group.get(DOUBLE, 8 * X_MEAN);
+      double dy = ys[i] - group.get(DOUBLE, 8 * Y_MEAN);
+      double newDx = xs[i] - add(group, X_MEAN, dx / n);
+      double newDy = ys[i] - add(group, Y_MEAN, dy / n);
+      add(group, XY, dx * newDy);
+      add(group, X_M2, dx * newDx);
+      add(group, Y_M2, dy * newDy);
     }
   }
 

@@ -3,6 +3,7 @@ package dev.ashlar.aggregate.function;
 import static dev.ashlar.memory.Layouts.BYTE;
 
 import dev.ashlar.blocked.FixedVector;
+import dev.ashlar.internal.Jit;
 import dev.ashlar.memory.MemoryPool;
 import java.lang.foreign.MemorySegment;
 import java.util.function.IntPredicate;
@@ -14,6 +15,7 @@ import java.util.function.IntPredicate;
 abstract class NullUntilSeen extends GroupState {
   private final FixedVector seen = fixed(1);
   private int unseen;
+  private int seenBelow;
 
   NullUntilSeen(MemoryPool pool) {
     super(pool);
@@ -25,12 +27,22 @@ abstract class NullUntilSeen extends GroupState {
     }
     MemorySegment flags = seen.segment();
     int[] groups = rows.groups();
+    int count = rows.count();
+    // The groups that are known to be seen share one flag, so that they miss no cache.
+    int least = Math.max(seenBelow - 1, 0);
+    unseen -= Jit.intApart(() -> mark(flags, groups, count, least));
+    seenBelow = unseen == 0 ? seen.size() : seenBelow;
+  }
+
+  /** Returns how many flags it changed. */
+  private static int mark(MemorySegment flags, int[] groups, int count, int least) {
     int fresh = 0;
-    for (int i = 0; i < rows.count(); i++) {
-      fresh += 1 - flags.get(BYTE, groups[i]);
-      flags.set(BYTE, groups[i], (byte) 1);
+    for (int i = 0; i < count; i++) {
+      long group = Math.max(groups[i], least);
+      fresh += 1 - flags.get(BYTE, group);
+      flags.set(BYTE, group, (byte) 1);
     }
-    unseen -= fresh;
+    return fresh;
   }
 
   final IntPredicate isSeen() {
@@ -52,6 +64,7 @@ abstract class NullUntilSeen extends GroupState {
     for (int group = 0; unseen > 0 && group < count; group++) {
       unseen -= 1 - flags.get(BYTE, group);
     }
+    seenBelow = Math.max(seenBelow - count, 0);
     super.drop(count);
   }
 }

@@ -82,7 +82,8 @@ final class Crew implements AutoCloseable {
     long cheap = Math.max(SMALL_MERGE_BYTES, 2 * largest.tableBytes());
     boolean alone =
         workers.stream().noneMatch(Worker::isPartitioned)
-            && others.stream().mapToLong(Worker::tableBytes).sum() <= cheap;
+            && others.stream().mapToLong(Worker::tableBytes).sum() <= cheap
+            && (largest.isReadyToAbsorb() || others.stream().allMatch(Worker::hasNoGroups));
     if (alone) {
       others.forEach(largest::absorb);
     }

@@ -53,6 +53,14 @@ final class GroupTable implements AutoCloseable {
     return size;
   }
 
+  boolean isRising() {
+    return keys.mode() == GroupKeys.Mode.RISING;
+  }
+
+  boolean staysRising(Rows rows) {
+    return keys.staysRising(rows.columns().subList(0, plan.keyCount), rows.from(), rows.count());
+  }
+
   long allocatedBytes() {
     return keys.allocatedBytes()
         + accumulators.stream().mapToLong(Accumulator::allocatedBytes).sum();

@@ -34,6 +34,9 @@ final class Grouper implements AutoCloseable {
   private int attempts;
   private GroupTable table;
 
+  /** Whether the table is to be retired before it takes more rows. */
+  private boolean due;
+
   /** A table that takes no more rows. It moves to the partitions bit by bit, so no push stalls. */
   private @Nullable GroupTable retired;
 
@@ -51,6 +54,7 @@ final class Grouper implements AutoCloseable {
   void restart(Partition partition, int expectedGroups) {
     level = partition.level;
     splittable = partition.splittable;
+    due = false;
     reduction = new Reduction(plan.settings.tuning);
     try {
       table.expect(expectedGroups);
@@ -67,29 +71,41 @@ final class Grouper implements AutoCloseable {
     return table.allocatedBytes();
   }
 
+  boolean isRising() {
+    return table.isRising();
+  }
+
   boolean isPartitioned() {
     return partitioner != null;
   }
 
   /** Adds a slice of rows, to the table or past it. */
   void add(Rows rows) {
-    if (splittable && reduction.bypasses(rows.count())) {
+    due |= groups() >= plan.settings.tuning.mostGroups() && !mayGrowOn(rows);
+    if (splittable && due && retired == null) {
+      retire();
+    }
+    // A table that is due takes no rows while it waits for the one before it to drain.
+    if (splittable && (reduction.bypasses(rows.count()) || due)) {
       scatter(rows);
     } else {
       insert(rows);
-      // A partition's keys are mostly new by nature, and partitioning again would not change that.
-      boolean done =
-          level == 0
-              ? reduction.shouldRetire(rows.count(), groups())
-              : groups() >= plan.settings.tuning.mostGroups();
-      if (done && splittable) {
-        retire();
+      if (table.isRising()) {
+        reduction.exempt(rows.count(), groups());
+      } else if (level == 0) {
+        // A partition's keys are mostly new by nature, and splitting again would not change that.
+        due = reduction.shouldRetire(rows.count(), groups());
       }
     }
     drainRetired(rows.count(), false);
     if (partitioner != null) {
       partitioner.compactSome();
     }
+  }
+
+  /** Rising keys have no index to rehash, so their table is limited only by its ids. */
+  private boolean mayGrowOn(Rows rows) {
+    return groups() < Integer.MAX_VALUE / 2 && table.staysRising(rows);
   }
 
   /** Adds a slice of rows to the table. */
@@ -221,6 +237,7 @@ final class Grouper implements AutoCloseable {
       retired = table;
       table = fresh;
     }
+    due = false;
   }
 
   /**

@@ -1,13 +1,14 @@
 package dev.ashlar.aggregate;
 
-import static dev.ashlar.memory.Layouts.INT;
-
+import dev.ashlar.aggregate.keys.EvenStrings;
 import dev.ashlar.array.Array;
 import dev.ashlar.array.Batch;
 import dev.ashlar.array.Chunks;
+import dev.ashlar.array.DictionaryArray;
+import dev.ashlar.array.EncodedArray;
 import dev.ashlar.array.FixedWidthArray;
 import dev.ashlar.array.NullArray;
-import dev.ashlar.array.OffsetBytesArray;
+import dev.ashlar.array.ViewArray;
 import dev.ashlar.internal.Jit;
 import dev.ashlar.internal.Narrow;
 import dev.ashlar.kernel.Cast;
@@ -16,13 +17,11 @@ import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.memory.Owned;
 import dev.ashlar.type.DataType;
 import dev.ashlar.type.DataType.BytesType;
-import dev.ashlar.type.DataType.FixedBinaryType;
 import dev.ashlar.type.DataType.IntType;
 import dev.ashlar.type.DataType.NullType;
 import dev.ashlar.type.Field;
 import dev.ashlar.type.Schema;
 import dev.ashlar.type.Types;
-import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -53,14 +52,14 @@ final class Narrowing {
     this.types = new DataType[wide.size()];
   }
 
-  /** Returns columns of the wide types in the narrowest types that they and all before them fit. */
-  Batch narrow(List<Array> columns, int rowCount) {
-    try (Owned<Array> narrow = Owned.create(columns.size(), c -> narrow(c, columns.get(c)))) {
+  /** Returns the rows in the narrowest types that they and all before them fit. */
+  Batch narrow(Rows rows) {
+    try (Owned<Array> narrow = Owned.create(types.length, c -> narrow(c, rows))) {
       List<Field> fields =
           IntStream.range(0, types.length)
               .mapToObj(c -> wide.field(c).withType(narrow.get(c).type()))
               .toList();
-      return Batch.of(Schema.of(fields), rowCount, narrow);
+      return Batch.of(Schema.of(fields), rows.count(), narrow);
     }
   }
 
@@ -74,35 +73,53 @@ final class Narrowing {
     }
   }
 
-  private Array narrow(int index, Array column) {
+  private Array narrow(int index, Rows rows) {
+    Array column = rows.columns().get(index);
     DataType full = wide.field(index).type();
-    DataType known = types[index] instanceof NullType ? null : types[index];
-    if (known == null && isSmallNulls(column)) {
-      types[index] = Types.NULL;
-      return NullArray.of(column.length());
-    }
-    types[index] = full;
-    if (!full.equals(known) && column instanceof OffsetBytesArray strings) {
-      int size = strings.commonSize(0, strings.length());
-      FixedBinaryType fixed = size > 0 ? Types.fixedBinary(size) : null;
-      types[index] = fixed != null && (known == null || known.equals(fixed)) ? fixed : full;
-      if (fixed != null && fixed.equals(types[index])) {
-        try (Buffer bytes =
-            strings.data().slice(strings.offset(0), (long) size * strings.length())) {
-          return FixedWidthArray.ofUnchecked(fixed, strings.length(), strings.validity(), bytes);
+    try (Array part = column.slice(rows.from(), rows.count())) {
+      Array narrow = part instanceof DictionaryArray ? toFixedSize(index, part) : null;
+      if (narrow == null) {
+        // Hashing and picking gain more from plain strings than decoding them in order costs.
+        boolean decodes = column instanceof EncodedArray || column instanceof ViewArray;
+        try (Array plain = decodes ? rows.copy(column, full, pool) : Cast.cast(part, full, pool)) {
+          narrow = narrowPlain(index, plain);
         }
       }
-    } else if (!full.equals(known)
-        && column instanceof FixedWidthArray integers
-        && INTEGERS.contains(full)) {
+      types[index] = narrow.type();
+      return narrow;
+    }
+  }
+
+  private Array narrowPlain(int index, Array column) {
+    DataType known = known(index);
+    if (known == null && isSmallNulls(column)) {
+      return NullArray.of(column.length());
+    }
+    if (column instanceof FixedWidthArray integers
+        && INTEGERS.contains(column.type())
+        && !column.type().equals(known)) {
       int bits =
-          Math.max(bitsNeeded(integers), known instanceof IntType before ? before.bits() : 0);
+          Math.max(
+              Jit.intApart(() -> bitsNeeded(integers)),
+              known instanceof IntType before ? before.bits() : 0);
       IntType type =
           INTEGERS.stream().filter(candidate -> candidate.bits() >= bits).findFirst().orElseThrow();
-      types[index] = type;
       return resize(integers, type, values, pool);
     }
-    return column.share();
+    Array fixed = toFixedSize(index, column);
+    return fixed != null ? fixed : column.share();
+  }
+
+  /** Returns null unless these are strings of the one size that all before them had. */
+  private @Nullable Array toFixedSize(int index, Array column) {
+    DataType known = known(index);
+    try (Array fixed = known instanceof BytesType ? null : FixedText.of(column, pool)) {
+      return fixed != null && (known == null || known.equals(fixed.type())) ? fixed.share() : null;
+    }
+  }
+
+  private @Nullable DataType known(int index) {
+    return types[index] instanceof NullType ? null : types[index];
   }
 
   private static boolean isSmallNulls(Array column) {
@@ -121,16 +138,9 @@ final class Narrowing {
     if (!(type instanceof BytesType strings)) {
       return resize(fixed, (IntType) type, scratch, pool);
     }
-    int size = fixed.type().byteWidth();
-    try (Buffer offsets = pool.allocate((column.length() + 1L) * Integer.BYTES)) {
-      MemorySegment starts = offsets.segment();
-      Jit.apart(() -> {
-        for (int row = 0; row <= column.length(); row++) {
-          starts.set(INT, 4L * row, row * size);
-        }
-      });
-      return OffsetBytesArray.ofUnchecked(
-          strings, column.length(), column.validity(), offsets, fixed.buffers().getFirst());
+    try (EvenStrings even = new EvenStrings(pool)) {
+      int size = fixed.type().byteWidth();
+      return even.of(strings, fixed.length(), size, fixed.validity(), fixed.buffers().getFirst());
     }
   }
 

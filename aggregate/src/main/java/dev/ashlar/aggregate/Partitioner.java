@@ -3,19 +3,21 @@ package dev.ashlar.aggregate;
 import dev.ashlar.aggregate.Rows.Form;
 import dev.ashlar.aggregate.spill.SpillFile;
 import dev.ashlar.array.Array;
+import dev.ashlar.array.ArrayBuilder;
 import dev.ashlar.array.Batch;
 import dev.ashlar.array.Chunks;
-import dev.ashlar.array.EncodedArray;
+import dev.ashlar.array.FixedWidthArray;
 import dev.ashlar.array.RowHasher;
-import dev.ashlar.array.ViewArray;
-import dev.ashlar.kernel.Cast;
+import dev.ashlar.kernel.Take;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.memory.Owned;
-import dev.ashlar.type.DataType;
 import dev.ashlar.type.Schema;
+import dev.ashlar.type.Types;
+import java.lang.foreign.MemorySegment;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Scatters rows into partitions by the hash of their keys, so that each can later be grouped in a
@@ -25,6 +27,12 @@ final class Partitioner implements AutoCloseable {
   private static final int FIRST_BITS = 8;
   private static final int LATER_BITS = 4;
   private static final long LEAST_BYTES_A_PARTITION = 128 << 10;
+
+  /**
+   * Values up to this size are first put in order within the cache. The pages are far from it, and
+   * take wide stores much faster than many narrow ones.
+   */
+  private static final int MOST_SORTED_BYTES = 32;
 
   /** Enough for a million tables and more; it also ends the recursion when hashes collide. */
   private static final int MOST_LEVELS = 6;
@@ -67,24 +75,12 @@ final class Partitioner implements AutoCloseable {
   /** Copies rows into their partitions: all of them or, if it fails, none. */
   void add(Rows rows) {
     Form form = rows.form();
-    Schema schema = plan.pages(form);
-    Narrowing narrowing = narrowings.computeIfAbsent(form, _ -> new Narrowing(schema, pool));
-    try (Owned<Array> plain =
-            Owned.create(schema.size(), c -> plain(rows, c, schema.field(c).type()));
-        Batch narrow = narrowing.narrow(plain, rows.count())) {
-      sortByPartition(plain.subList(0, plan.keyCount), rows.count());
+    Narrowing narrowing =
+        narrowings.computeIfAbsent(form, _ -> new Narrowing(plan.pages(form), pool));
+    try (Batch narrow = narrowing.narrow(rows)) {
+      // Keys hash alike in their narrow and their wide types.
+      sortByPartition(narrow.columns().subList(0, plan.keyCount), rows.count());
       distribute(Rows.of(form, narrow), writersFor(form, narrow.schema()));
-    }
-  }
-
-  /** Hashing and picking gain more from plain strings than decoding them in order costs. */
-  private Array plain(Rows rows, int index, DataType type) {
-    Array column = rows.columns().get(index);
-    if (column instanceof EncodedArray || column instanceof ViewArray) {
-      return rows.copy(column, type, pool);
-    }
-    try (Array part = column.slice(rows.from(), rows.count())) {
-      return Cast.cast(part, type, pool);
     }
   }
 
@@ -101,18 +97,13 @@ final class Partitioner implements AutoCloseable {
         pages.get(p).makeRoom(starts[p + 1] - starts[p], columnBytes, rowBytes);
       }
     }
-    try {
+    MemorySegment ordered = MemorySegment.ofArray(order).asSlice(0, 4L * rows.count());
+    try (FixedWidthArray indices = FixedWidthArray.copyOf(Types.INT32, ordered, pool)) {
       // A column at a time, so that its values stay in the cache while all partitions pick theirs.
       for (int c = 0; c < columns.size(); c++) {
-        for (int p = 0; p < pages.size(); p++) {
-          if (starts[p] < starts[p + 1]) {
-            pages
-                .get(p)
-                .columns
-                .builders()
-                .get(c)
-                .appendRows(columns.get(c), order, starts[p], starts[p + 1]);
-          }
+        boolean small = columnBytes[c] <= MOST_SORTED_BYTES && rows.count() >= 2 * pages.size();
+        try (Array sorted = small ? Take.take(columns.get(c), indices, pool) : null) {
+          distribute(c, columns.get(c), sorted, pages);
         }
       }
     } catch (RuntimeException e) {
@@ -121,6 +112,20 @@ final class Partitioner implements AutoCloseable {
     }
     for (int p = 0; p < pages.size(); p++) {
       pages.get(p).commit(starts[p + 1] - starts[p]);
+    }
+  }
+
+  private void distribute(int index, Array column, @Nullable Array sorted, List<PageWriter> pages) {
+    for (int p = 0; p < pages.size(); p++) {
+      ArrayBuilder page = pages.get(p).columns.builders().get(index);
+      if (starts[p] == starts[p + 1]) {
+        continue;
+      }
+      if (sorted != null) {
+        page.appendRange(sorted, starts[p], starts[p + 1]);
+      } else {
+        page.appendRows(column, order, starts[p], starts[p + 1]);
+      }
     }
   }
 

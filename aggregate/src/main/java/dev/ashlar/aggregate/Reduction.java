@@ -47,6 +47,13 @@ final class Reduction {
     return groups >= tuning.mostGroups();
   }
 
+  /** Notes rows that cost the table no probes, so that no trial counts them. */
+  void exempt(int count, int groups) {
+    rows += count;
+    trialStartRows = rows;
+    trialStartGroups = groups;
+  }
+
   /** Notes that the table is gone, for whatever reason, with this many groups. */
   void retired(int groups) {
     if (bypassRows <= 0

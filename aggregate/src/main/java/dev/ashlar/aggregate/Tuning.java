@@ -19,5 +19,5 @@ record Tuning(
     int mostGroups,
     long compactionBytes) {
   static final Tuning DEFAULT =
-      new Tuning(GroupKeys.Mode.ARRAY, RowHasher.RANDOM, 1 << 15, 1 << 17, 1 << 21, 256 << 10);
+      new Tuning(GroupKeys.Mode.RISING, RowHasher.RANDOM, 1 << 16, 1 << 17, 1 << 21, 256 << 10);
 }

@@ -89,6 +89,16 @@ final class Worker implements Workspace.Neighbours, AutoCloseable {
     return Locks.get(lock, () -> intake.tableBytes());
   }
 
+  boolean hasNoGroups() {
+    return Locks.get(lock, () -> intake.groups() == 0);
+  }
+
+  /** A large table of rising keys has no index, and partitions are cheaper than building one. */
+  boolean isReadyToAbsorb() {
+    return Locks.get(
+        lock, () -> !intake.isRising() || intake.groups() < plan.settings.tuning.trialGroups());
+  }
+
   /** Takes over the groups in another worker's table, if it has no partitions. */
   void absorb(Worker other) {
     for (Batch next; (next = other.step(false, () -> other.intake.emit(false))) != null; ) {

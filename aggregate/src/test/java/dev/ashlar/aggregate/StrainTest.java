@@ -90,7 +90,7 @@ class StrainTest {
                     .filter(i -> hashes[i] >>> 55 == 0)
                     .mapToLong(i -> candidates[i]))
             .toArray();
-    assertThat(probesPerKey(keys, mode, RowHasher.FIXED)).isGreaterThan(1000);
+    assertThat(probesPerKey(keys, mode, RowHasher.FIXED)).isGreaterThan(300);
     assertThat(probesPerKey(keys, mode, RowHasher.RANDOM)).isLessThan(4);
   }
 

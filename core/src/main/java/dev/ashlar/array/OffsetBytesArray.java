@@ -99,7 +99,7 @@ public final class OffsetBytesArray extends BytesArray {
       }
     } else {
       for (int i = 0; i < count; i++) {
-        differences |= size(from + i) ^ size;
+        differences |= (int) (starts.get(LONG, 8L * i + 8) - starts.get(LONG, 8L * i)) ^ size;
       }
     }
     return differences == 0 ? size : -1;

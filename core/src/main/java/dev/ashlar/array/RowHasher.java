@@ -1,10 +1,13 @@
 package dev.ashlar.array;
 
+import static dev.ashlar.memory.Layouts.BYTE;
 import static dev.ashlar.memory.Layouts.INT;
 import static dev.ashlar.memory.Layouts.LONG;
+import static dev.ashlar.memory.Layouts.SHORT;
 
 import dev.ashlar.internal.Bytes;
 import dev.ashlar.internal.Jit;
+import dev.ashlar.type.DataType.FixedBinaryType;
 import dev.ashlar.type.DataType.FloatType;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -15,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Hashes rows to 64 bits. Rows that are equal under either {@link RowEquality} hash alike, whatever
- * their encoding. Thread-safe; it borrows the arrays, which the caller holds.
+ * their encoding. So do a signed integer in any width, and the same bytes as a string or with a
+ * fixed size. Thread-safe; it borrows the arrays, which the caller holds.
  */
 public final class RowHasher {
   private static final long GOLDEN = 0x9E37_79B9_7F4A_7C15L;
@@ -90,18 +94,9 @@ public final class RowHasher {
   }
 
   private void add(Array column, int from, int count, long[] hashes) {
-    if (column instanceof FixedWidthArray fixed
-        && !(fixed.type() instanceof FloatType)
-        && (fixed.width == Integer.BYTES || fixed.width == Long.BYTES)) {
+    if (column instanceof FixedWidthArray fixed && hasLoop(fixed)) {
       MemorySegment values = fixed.range(from, count);
-      addAroundNulls(
-          column,
-          from,
-          count,
-          hashes,
-          fixed.width == Integer.BYTES
-              ? () -> addInts(values, count, hashes)
-              : () -> addLongs(values, count, hashes));
+      addAroundNulls(column, from, count, hashes, () -> addFixed(fixed, values, count, hashes));
     } else if (column instanceof OffsetBytesArray plain && plain.offsetWidth == Integer.BYTES) {
       MemorySegment offsets = plain.offsets().segment().asSlice(4L * from);
       addAroundNulls(
@@ -128,16 +123,88 @@ public final class RowHasher {
     }
   }
 
+  private static boolean hasLoop(FixedWidthArray column) {
+    return !(column.type() instanceof FloatType) && column.width <= 2 * Long.BYTES;
+  }
+
+  private static boolean isInteger(FixedWidthArray column) {
+    return !(column.type() instanceof FixedBinaryType) && column.width <= Long.BYTES;
+  }
+
+  private void addFixed(FixedWidthArray column, MemorySegment values, int count, long[] hashes) {
+    int width = column.width;
+    Jit.apart(
+        switch (isInteger(column) ? width : 0) {
+          case Long.BYTES -> () -> addLongs(values, count, hashes);
+          case Integer.BYTES -> () -> addInts(values, count, hashes);
+          case Short.BYTES -> () -> addShorts(values, count, hashes);
+          case Byte.BYTES -> () -> addBytes(values, count, hashes);
+          default ->
+              width < Long.BYTES
+                  ? () -> addShortRuns(values, width, count, hashes)
+                  : () -> addRuns(values, width, count, hashes);
+        });
+  }
+
   /** Runs a loop that takes no notice of nulls, and then puts their rows right. */
   private void addAroundNulls(Array column, int from, int count, long[] hashes, Runnable loop) {
-    long[] before = column.mayHaveNulls() ? Arrays.copyOf(hashes, count) : hashes;
-    Jit.apart(loop);
-    for (int base = 0; column.mayHaveNulls() && base < count; base += 64) {
-      long nulls = ~column.validWord(from + base) & (-1L >>> Math.max(64 - (count - base), 0));
-      for (; nulls != 0; nulls &= nulls - 1) {
-        int i = base + Long.numberOfTrailingZeros(nulls);
-        hashes[i] = mix(before[i] ^ nullDigest);
+    if (!column.mayHaveNulls()) {
+      Jit.apart(loop);
+      return;
+    }
+    int nullCount = 0;
+    for (int base = 0; base < count; base += 64) {
+      nullCount += Long.bitCount(nulls(column, from + base, count - base));
+    }
+    int[] rows = new int[nullCount];
+    long[] right = new long[nullCount];
+    for (int base = 0, k = 0; base < count; base += 64) {
+      for (long left = nulls(column, from + base, count - base); left != 0; left &= left - 1) {
+        rows[k] = base + Long.numberOfTrailingZeros(left);
+        right[k] = mix(hashes[rows[k]] ^ nullDigest);
+        k++;
       }
+    }
+    Jit.apart(loop);
+    for (int k = 0; k < nullCount; k++) {
+      hashes[rows[k]] = right[k];
+    }
+  }
+
+  private static long nulls(Array column, int from, int count) {
+    return ~column.validWord(from) & (-1L >>> Math.max(64 - count, 0));
+  }
+
+  private static void addBytes(MemorySegment values, int count, long[] hashes) {
+    for (int i = 0; i < count; i++) {
+      hashes[i] = mix(hashes[i] ^ values.get(BYTE, i));
+    }
+  }
+
+  private static void addShorts(MemorySegment values, int count, long[] hashes) {
+    for (int i = 0; i < count; i++) {
+      hashes[i] = mix(hashes[i] ^ values.get(SHORT, 2L * i));
+    }
+  }
+
+  /** Digests values of fewer than eight bytes as {@link #digestRun} does. */
+  private void addShortRuns(MemorySegment values, int size, int count, long[] hashes) {
+    int whole = size == 0 ? 0 : Math.max(count - (Long.BYTES - 1) / size, 0);
+    long kept = ~(-1L << (8 * size));
+    for (int i = 0; i < whole; i++) {
+      hashes[i] = mix(hashes[i] ^ (values.get(LONG, (long) size * i) & kept | (long) size << 56));
+    }
+    for (int i = whole; i < count; i++) {
+      hashes[i] = mix(hashes[i] ^ digestRun(values, (long) size * i, size));
+    }
+  }
+
+  /** Likewise for 8 to 16 bytes. */
+  private void addRuns(MemorySegment values, int size, int count, long[] hashes) {
+    for (int i = 0; i < count; i++) {
+      long at = (long) size * i;
+      long digest = round(seedFor(size), values.get(LONG, at), values.get(LONG, at + size - 8));
+      hashes[i] = mix(hashes[i] ^ digest);
     }
   }
 
@@ -149,7 +216,7 @@ public final class RowHasher {
 
   private static void addInts(MemorySegment values, int count, long[] hashes) {
     for (int i = 0; i < count; i++) {
-      hashes[i] = mix(hashes[i] ^ Integer.toUnsignedLong(values.get(INT, 4L * i)));
+      hashes[i] = mix(hashes[i] ^ values.get(INT, 4L * i));
     }
   }
 
@@ -233,8 +300,9 @@ public final class RowHasher {
       return Double.doubleToLongBits(array.getDouble(row) + 0.0);
     }
     long at = (long) row * array.width;
-    return array.width <= Long.BYTES
-        ? Bytes.word(array.values, at, array.width)
+    int unused = Long.SIZE - 8 * array.width;
+    return isInteger(array)
+        ? Bytes.word(array.values, at, array.width) << unused >> unused
         : digestRun(array.values, at, array.width);
   }
 

@@ -75,9 +75,11 @@ public final class BitVector extends BlockedVector<Bitmap> {
   /** Appends the lowest {@code count} bits of {@code word}, from one to 64. */
   public void appendWord(long word, int count) {
     Objects.checkIndex(count - 1, 64);
-    reserve(count);
-    MemorySegment bits = words.segment();
     long end = (long) head + size;
+    if ((end + count) >>> 3 >= words.capacity() || size > Integer.MAX_VALUE - count) {
+      Jit.apart(() -> reserve(count));
+    }
+    MemorySegment bits = words.segment();
     long fresh = word & -1L >>> -count;
     long kept = bits.getAtIndex(LONG, end >>> 6) & ~(-1L << end);
     bits.setAtIndex(LONG, end >>> 6, kept | fresh << end);

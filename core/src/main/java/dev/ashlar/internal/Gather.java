@@ -30,7 +30,10 @@ public final class Gather {
   private static void anyWidth(
       MemorySegment source, int width, int[] rows, int from, int count, MemorySegment target) {
     for (int i = 0; i < count; i++) {
-      i = width <= 2 * Long.BYTES ? byWords(source, width, rows, from, i, count, target) : i;
+      int first = i;
+      if (width <= 2 * Long.BYTES) {
+        i = Jit.intApart(() -> byWords(source, width, rows, from, first, count, target));
+      }
       if (i < count) {
         copyExactly(source, (long) rows[from + i] * width, target, (long) i * width, width);
       }
@@ -50,13 +53,14 @@ public final class Gather {
       int count,
       MemorySegment target) {
     long lastSource = source.byteSize() - Math.max(width, Long.BYTES);
-    int end = width >= Long.BYTES ? count : width == 0 ? 0 : count - (Long.BYTES - 1) / width;
+    int end = width == 0 || lastSource < 0 ? 0 : count - (Long.BYTES - 1) / width;
     int i = first;
-    for (long to = (long) first * width; i < end; i++, to += width) {
+    for (; i < end; i++) {
       long at = (long) rows[from + i] * width;
-      if (at < 0 || at > lastSource) {
+      if (Long.compareUnsigned(at, lastSource) > 0) {
         break;
       }
+      long to = (long) i * width;
       target.set(LONG, to, source.get(LONG, at));
       if (width > Long.BYTES) {
         target.set(LONG, to + width - 8, source.get(LONG, at + width - 8));

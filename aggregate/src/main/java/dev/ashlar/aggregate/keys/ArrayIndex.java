@@ -15,6 +15,7 @@ final class ArrayIndex implements PackedIndex {
   private static final int MOST_SLOTS_A_GROUP = 64;
 
   private final Buffer table;
+  private int size;
 
   ArrayIndex(int bits, MemoryPool pool) {
     this.table = pool.allocateZeroed((long) Integer.BYTES << bits);
@@ -28,26 +29,28 @@ final class ArrayIndex implements PackedIndex {
   }
 
   @Override
-  public int find(KeyPacker keys, int count, int nextId, int[] ids, int[] newRows) {
+  public int find(KeyPacker keys, int count, int[] ids, int[] newRows) {
     MemorySegment slots = table.segment();
     long[] codes = keys.low;
     if (lookUp(slots, codes, count, ids)) {
       return 0;
     }
-    int next = nextId;
+    int first = size;
+    int next = first;
     for (int i = 0; i < count; i++) {
       if (ids[i] < 0) {
         // An earlier row of this chunk may have added the key meanwhile.
         int slot = slots.get(INT, 4 * codes[i]);
         if (slot == 0) {
-          newRows[next - nextId] = i;
+          newRows[next - first] = i;
           slot = ++next;
           slots.set(INT, 4 * codes[i], slot);
         }
         ids[i] = slot - 1;
       }
     }
-    return next - nextId;
+    size = next;
+    return next - first;
   }
 
   private static boolean lookUp(MemorySegment slots, long[] codes, int count, int[] ids) {

@@ -1,17 +1,21 @@
 package dev.ashlar.aggregate.keys;
 
 import static dev.ashlar.memory.Layouts.INT;
+import static dev.ashlar.memory.Layouts.LONG;
 
 import dev.ashlar.array.Array;
-import dev.ashlar.array.ArrayBuilder;
 import dev.ashlar.array.OffsetBytesArray;
 import dev.ashlar.array.RowIndex;
+import dev.ashlar.internal.Gather;
 import dev.ashlar.internal.Jit;
+import dev.ashlar.memory.Bitmap;
+import dev.ashlar.memory.Buffer;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.type.DataType.Addressing;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Spares a string key that is mostly empty or null, as optional text is, from being hashed and
@@ -51,7 +55,7 @@ final class Blanks {
     int absent = strings.mayHaveNulls() ? firstBlank(strings, from, count, true) : -1;
     rows[filled] = empty < 0 ? absent : empty;
     rows[filled + 1] = absent < 0 ? empty : absent;
-    intern(strings, filled + 2);
+    intern(strings, filled + 2, from + count);
     Arrays.fill(ids, 0, count, found[filled]);
     for (int i = 0; absent >= 0 && i < count; i++) {
       ids[i] = found[filled + (strings.isNull(from + i) ? 1 : 0)];
@@ -86,10 +90,31 @@ final class Blanks {
     return -1;
   }
 
-  private void intern(Array strings, int count) {
-    try (ArrayBuilder builder = ArrayBuilder.of(strings.type(), pool);
-        Array chosen = builder.appendRows(strings, rows, 0, count).build()) {
-      index.intern(List.of(chosen), 0, count, found);
+  /** The rows left out have no bytes, so the others need new offsets only. Two blanks end them. */
+  private void intern(OffsetBytesArray strings, int count, int end) {
+    try (Buffer offsets = pool.allocate(4L * count + 4);
+        Bitmap validity = validity(strings.validity(), count)) {
+      MemorySegment given = strings.offsets().segment();
+      Jit.apart(() -> Gather.values(given, Integer.BYTES, rows, 0, count - 2, offsets.segment()));
+      for (int i = count - 2; i <= count; i++) {
+        offsets.segment().setAtIndex(INT, i, (int) strings.offset(end));
+      }
+      try (Array chosen =
+          OffsetBytesArray.ofUnchecked(strings.type(), count, validity, offsets, strings.data())) {
+        index.intern(List.of(chosen), 0, count, found);
+      }
+    }
+  }
+
+  private @Nullable Bitmap validity(@Nullable Bitmap given, int count) {
+    if (given == null) {
+      return null;
+    }
+    try (Buffer words = pool.allocate(Bitmap.bytesFor(count))) {
+      for (int base = 0; base < count; base += 64) {
+        words.segment().set(LONG, base / 8, given.gather(rows, base, Math.min(64, count - base)));
+      }
+      return Bitmap.of(words, 0, count);
     }
   }
 }

@@ -28,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 public final class GroupKeys implements GroupBlocks, AutoCloseable {
   /** How keys are looked up, fastest first. */
   public enum Mode {
+    /** One integer key has never fallen, so a row is in the last group or starts the next. */
+    RISING,
     /** The keys pack into so few bits that they index an array of ids. */
     ARRAY,
     /** The keys pack into one or two words, which a hash table holds in its slots. */
@@ -44,10 +46,12 @@ public final class GroupKeys implements GroupBlocks, AutoCloseable {
   private final KeyPacker packer;
   private final RowIndex general;
   private final Blanks blanks;
+  private final RisingKeys rising = new RisingKeys();
 
   /** Null when it has to be rebuilt, and once the keys have outgrown packing. */
   private @Nullable PackedIndex packed;
 
+  private boolean inOrder;
   private int size;
   private int expectedSize;
   private long earlierProbes;
@@ -56,7 +60,7 @@ public final class GroupKeys implements GroupBlocks, AutoCloseable {
 
   /** Creates a table for keys of these types. There may be none: then all rows are one group. */
   public GroupKeys(List<DataType> types, MemoryPool pool) {
-    this(types, Mode.ARRAY, RowHasher.RANDOM, pool);
+    this(types, Mode.RISING, RowHasher.RANDOM, pool);
   }
 
   /** Creates a table that uses no mode before {@code fastest}, and hashes as told: for tests. */
@@ -65,6 +69,7 @@ public final class GroupKeys implements GroupBlocks, AutoCloseable {
     this.pool = pool;
     this.hasher = hasher;
     this.fastest = types.isEmpty() ? Mode.ARRAY : fastest;
+    this.inOrder = this.fastest == Mode.RISING;
     this.stored = new KeyColumns(types, pool);
     this.packer = new KeyPacker(types, pool);
     this.general = new RowIndex(stored.columns(), RowEquality.GROUPING, hasher, pool);
@@ -78,11 +83,15 @@ public final class GroupKeys implements GroupBlocks, AutoCloseable {
 
   /** Returns the mode that the keys so far call for. */
   public Mode mode() {
+    if (inOrder) {
+      return Mode.RISING;
+    }
     if (fastest == Mode.GENERAL || !packer.isUsable()) {
       return Mode.GENERAL;
     }
     boolean array =
-        fastest == Mode.ARRAY && ArrayIndex.pays(packer.bits(), Math.max(size, expectedSize), pool);
+        fastest != Mode.PACKED
+            && ArrayIndex.pays(packer.bits(), Math.max(size, expectedSize), pool);
     return array ? Mode.ARRAY : Mode.PACKED;
   }
 
@@ -103,6 +112,11 @@ public final class GroupKeys implements GroupBlocks, AutoCloseable {
       mapChunk(keys, from + done, step, chunkIds(step));
       System.arraycopy(chunkIds, 0, ids, done, step);
     }
+  }
+
+  /** Whether the mode would be {@link Mode#RISING} after these rows, which it does not add. */
+  public boolean staysRising(List<Array> keys, int from, int count) {
+    return inOrder && rising.accepts(keys, from, count, size);
   }
 
   /** Returns rows of keys as they would come out of this table, without adding them. */
@@ -143,6 +157,7 @@ public final class GroupKeys implements GroupBlocks, AutoCloseable {
     stored.drop(count);
     size -= count;
     expectedSize = 0;
+    inOrder |= size == 0 && fastest == Mode.RISING;
     discardPacked();
     general.invalidate();
     packer.forgetValues();
@@ -168,20 +183,26 @@ public final class GroupKeys implements GroupBlocks, AutoCloseable {
     discardPacked();
     general.close();
     packer.close();
-    stored.columns().close();
+    stored.close();
   }
 
   private void mapChunk(List<Array> keys, int from, int count, int[] ids) {
     if (count == 0) {
       return;
     }
+    newRows = newRows.length < count ? new int[count] : newRows;
+    inOrder = staysRising(keys, from, count);
+    if (inOrder) {
+      storeNewKeys(keys, from, count, rising.find(count, size, ids, newRows));
+      rising.commit(count);
+      return;
+    }
     try {
       while (mode() != Mode.GENERAL) {
         PackedIndex index = packedIndex();
         if (index != null && packer.pack(keys, from, count)) {
-          newRows = newRows.length < count ? new int[count] : newRows;
           storeNewKeys(
-              keys, from, count, Jit.intApart(() -> index.find(packer, count, size, ids, newRows)));
+              keys, from, count, Jit.intApart(() -> index.find(packer, count, ids, newRows)));
           return;
         }
         discardPacked();
@@ -229,7 +250,7 @@ public final class GroupKeys implements GroupBlocks, AutoCloseable {
         if (!packer.pack(known, from, count)) {
           return null;
         }
-        index.find(packer, count, from, ignored, ignored);
+        index.find(packer, count, ignored, ignored);
       }
     }
     return index;

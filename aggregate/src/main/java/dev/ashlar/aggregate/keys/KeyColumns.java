@@ -8,11 +8,15 @@ import dev.ashlar.array.Array;
 import dev.ashlar.array.BytesBuilder;
 import dev.ashlar.array.Columns;
 import dev.ashlar.array.FixedWidthArray;
+import dev.ashlar.array.OffsetBytesArray;
 import dev.ashlar.array.RowIndex;
+import dev.ashlar.internal.Jit;
 import dev.ashlar.kernel.Cast;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.memory.Owned;
 import dev.ashlar.type.DataType;
+import dev.ashlar.type.DataType.Addressing;
+import dev.ashlar.type.DataType.BytesType;
 import dev.ashlar.type.DataType.FloatType;
 import dev.ashlar.type.Types;
 import java.lang.foreign.MemorySegment;
@@ -20,10 +24,11 @@ import java.util.List;
 import java.util.Objects;
 
 /** The distinct keys in the form that suits the table, and their way back to the caller's types. */
-final class KeyColumns {
+final class KeyColumns implements AutoCloseable {
   private final List<DataType> outputTypes;
   private final MemoryPool pool;
   private final Columns columns;
+  private final Owned<EvenStrings> evenStrings;
 
   /** For each string column, the mean length of the keys that were last dropped. */
   private final double[] meanLengths;
@@ -34,6 +39,7 @@ final class KeyColumns {
     this.outputTypes = types.stream().map(Types::decoded).toList();
     this.pool = pool;
     this.columns = new Columns(outputTypes.stream().map(RowIndex::largeStoredType).toList(), pool);
+    this.evenStrings = Owned.create(types.size(), _ -> new EvenStrings(pool));
     this.meanLengths = new double[types.size()];
     this.lastInputTypes = types.toArray(DataType[]::new);
   }
@@ -86,9 +92,28 @@ final class KeyColumns {
 
   Owned<Array> peek(int count) {
     try (Owned<Array> first = columns.peek(count)) {
-      return canonical(
-          Owned.create(first.size(), i -> Cast.cast(first.get(i), outputTypes.get(i), pool)));
+      return canonical(Owned.create(first.size(), i -> toOutput(i, first.get(i))));
     }
+  }
+
+  private Array toOutput(int index, Array stored) {
+    int length = stored.length();
+    if (outputTypes.get(index) instanceof BytesType type
+        && type.addressing() == Addressing.OFFSETS
+        && stored instanceof OffsetBytesArray strings
+        && strings.data().size() <= Integer.MAX_VALUE) {
+      int size = Jit.intApart(() -> strings.commonSize(0, length));
+      if (size >= 0) {
+        return evenStrings.get(index).of(type, length, size, strings.validity(), strings.data());
+      }
+    }
+    return Cast.cast(stored, outputTypes.get(index), pool);
+  }
+
+  @Override
+  public void close() {
+    columns.close();
+    evenStrings.close();
   }
 
   void drop(int count) {

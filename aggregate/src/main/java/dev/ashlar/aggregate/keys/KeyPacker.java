@@ -73,9 +73,9 @@ final class KeyPacker implements AutoCloseable {
     return used[0] + used[1];
   }
 
-  /** Returns the bytes that a packed key needs, in steps of four. */
+  /** Returns the bytes that a packed key needs: one word or two. */
   int bytes() {
-    return used[1] > 0 ? 8 + 4 * Math.ceilDiv(used[1], 32) : used[0] > 32 ? 8 : 4;
+    return used[1] > 0 ? 2 * Long.BYTES : Long.BYTES;
   }
 
   /**

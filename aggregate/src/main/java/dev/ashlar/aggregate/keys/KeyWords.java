@@ -10,6 +10,7 @@ import dev.ashlar.array.FixedWidthArray;
 import dev.ashlar.array.OffsetBytesArray;
 import dev.ashlar.array.ViewArray;
 import dev.ashlar.internal.Bytes;
+import dev.ashlar.internal.Jit;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.type.DataType;
 import dev.ashlar.type.DataType.Addressing;
@@ -21,6 +22,7 @@ import dev.ashlar.type.DataType.FixedBinaryType;
 import dev.ashlar.type.DataType.FixedWidth;
 import dev.ashlar.type.DataType.FloatType;
 import java.lang.foreign.MemorySegment;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a key column as a few 64-bit words a row, which are equal exactly when the keys are. */
@@ -122,6 +124,10 @@ abstract sealed class KeyWords implements AutoCloseable
 
   /** Strings and binary values: seven bytes and the length, then eight bytes a word. */
   static final class Text extends KeyWords {
+    /** By size, the bits of that many bytes. */
+    private static final long[] MASKS =
+        LongStream.range(0, 16).map(size -> size < 8 ? ~(-1L << (8 * size)) : -1).toArray();
+
     /** The size of all the rows whose word zero was read last, or -1. */
     private int commonSize;
 
@@ -139,20 +145,14 @@ abstract sealed class KeyWords implements AutoCloseable
       if (commonSize >= 0) {
         sizes = readEvenly((OffsetBytesArray) column, from, count, index, target);
       } else if (column instanceof OffsetBytesArray plain
-          && plain.type().addressing() == Addressing.OFFSETS
-          && plain.data().size() >= Long.BYTES) {
-        MemorySegment offsets = plain.offsets().segment().asSlice(4L * from);
-        MemorySegment data = plain.data().segment();
-        sizes =
-            index == 0
-                ? readHeads(offsets, data, count, target)
-                : readTails(offsets, data, count, 8 * index - 1, target);
+          && plain.type().addressing() == Addressing.OFFSETS) {
+        sizes = readUnevenly(plain, from, count, index, target);
       } else if (column instanceof BytesArray any) {
         sizes =
             any instanceof ViewArray views
                 ? readInline(views.views().segment().asSlice(16L * from), count, index, target)
                 : -1;
-        sizes = sizes >= 0 ? sizes : readAny(any, from, count, index, target);
+        sizes = sizes >= 0 ? sizes : readAny(any, from, 0, count, index, target);
       } else {
         return Integer.MAX_VALUE;
       }
@@ -172,27 +172,47 @@ abstract sealed class KeyWords implements AutoCloseable
     }
 
     /** Returns the sizes ORed together, which is cheaper than their maximum and nearly as tight. */
+    private static int readUnevenly(
+        OffsetBytesArray column, int from, int count, int index, long[] target) {
+      MemorySegment offsets = column.offsets().segment().asSlice(4L * from);
+      MemorySegment data = column.data().segment();
+      int skip = Math.max(8 * index - 1, 0);
+      int roomy = roomyRows(offsets, count, data.byteSize() - skip - Long.BYTES);
+      int sizes =
+          Jit.intApart(
+              index == 0
+                  ? () -> readHeads(offsets, data, roomy, target)
+                  : () -> readTails(offsets, data, roomy, skip, target));
+      return sizes | readAny(column, from, roomy, count, index, target);
+    }
+
+    /** Returns how many rows start early enough for a whole word to be read. */
+    private static int roomyRows(MemorySegment offsets, int count, long lastStart) {
+      int rows = count;
+      while (rows > 0 && offsets.get(INT, 4L * rows - 4) > lastStart) {
+        rows--;
+      }
+      return rows;
+    }
+
     private static int readHeads(
         MemorySegment offsets, MemorySegment data, int count, long[] target) {
       int sizes = 0;
-      int start = offsets.get(INT, 0);
       for (int i = 0; i < count; i++) {
-        int end = offsets.get(INT, 4L * i + 4);
-        sizes |= end - start;
-        target[i] =
-            Bytes.wordWithin(data, start, Math.min(end - start, 7)) | (long) (end - start) << 56;
-        start = end;
+        int start = offsets.get(INT, 4L * i);
+        int size = offsets.get(INT, 4L * i + 4) - start;
+        sizes |= size;
+        target[i] = (data.get(LONG, start) & MASKS[Math.min(size, 7) & 15]) | (long) size << 56;
       }
       return sizes;
     }
 
     private static int readTails(
         MemorySegment offsets, MemorySegment data, int count, int skip, long[] target) {
-      int start = offsets.get(INT, 0);
       for (int i = 0; i < count; i++) {
-        int end = offsets.get(INT, 4L * i + 4);
-        target[i] = Bytes.wordWithin(data, (long) start + skip, tailSize(end - start, skip));
-        start = end;
+        int start = offsets.get(INT, 4L * i);
+        int size = tailSize(offsets.get(INT, 4L * i + 4) - start, skip);
+        target[i] = data.get(LONG, (long) start + skip) & MASKS[size & 15];
       }
       return 0;
     }
@@ -212,11 +232,12 @@ abstract sealed class KeyWords implements AutoCloseable
       return sizes;
     }
 
-    private static int readAny(BytesArray column, int from, int count, int index, long[] target) {
+    private static int readAny(
+        BytesArray column, int from, int first, int count, int index, long[] target) {
       boolean nulls = column.mayHaveNulls();
       int skip = 8 * index - 1;
       int sizes = 0;
-      for (int i = 0; i < count; i++) {
+      for (int i = first; i < count; i++) {
         int row = from + i;
         if (!nulls || !column.isNull(row)) {
           int size = column.size(row);

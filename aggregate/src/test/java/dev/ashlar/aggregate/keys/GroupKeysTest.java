@@ -40,7 +40,8 @@ class GroupKeysTest {
   void groupsCanBeReadAndTakenAtAnyTimeWhileMoreArrive(@ForAll long seed) {
     RandomData data = new RandomData(seed);
     Random random = data.random();
-    DataType type = data.type(1);
+    boolean rising = seed % 4 == 0;
+    DataType type = rising ? Types.INT64 : data.type(1);
     RowHasher hasher = RowHasher.withSeed(seed).weakened(data.pick(List.of(1, 63)));
     Map<Object, Long> counts = new HashMap<>();
     try (MemoryPool pool = MemoryPool.unlimited();
@@ -48,7 +49,16 @@ class GroupKeysTest {
             new GroupKeys(List.of(type), data.pick(List.of(Mode.values())), hasher, pool);
         Accumulator count = new Accumulator(Functions.COUNT, List.of(), pool)) {
       for (int round = 0; round < 6; round++) {
-        List<Object> values = data.values(type, random.nextInt(80));
+        int size = random.nextInt(80);
+        // A round may start below the end of the last.
+        List<Object> values =
+            rising
+                ? random
+                    .longs(size, 20L * round, 20L * round + 22)
+                    .sorted()
+                    .<Object>mapToObj(key -> key)
+                    .toList()
+                : data.values(type, size);
         values.forEach(value -> counts.merge(Oracle.key(value), 1L, Long::sum));
         int[] ids = new int[values.size()];
         keys.map(List.of(new Disguise(data, pool).array(type, values)), 0, ids.length, ids);
@@ -90,7 +100,9 @@ class GroupKeysTest {
                     ? null
                     : Arrays.asList("n" + row % 3, row % 5 == 0 ? null : List.of(row % 2, 0L)),
             Mode.ARRAY),
-        // Slots with keys of 4, 8, 12 and 16 bytes.
+        keys(Types.INT64, _ -> Long.MIN_VALUE, Mode.RISING),
+        keys(Types.INT64, row -> row / 3, Mode.ARRAY),
+        // Keys of one word and of two.
         keys(Types.INT64, row -> RowHasher.mix(row) >>> 36, Mode.PACKED),
         keys(Types.INT64, row -> row < 4000 ? row : RowHasher.mix(row), Mode.PACKED),
         keys(pair, row -> List.of(RowHasher.mix(row % 100), row / 100), Mode.PACKED),

@@ -15,7 +15,8 @@ import java.util.Objects;
 
 /**
  * A suite of cells that is measured twice: beside its peers, and alone in a second JVM that does
- * without the Vector API. {@code --scalar no} skips the second.
+ * without the Vector API. {@code --scalar no} skips the second. Both start with a {@link
+ * Rehearsal}.
  */
 public abstract class KernelSuite implements Suite {
   /** Returns each selected cell's costs by contender. */
@@ -26,6 +27,7 @@ public abstract class KernelSuite implements Suite {
 
   @Override
   public final void run(Settings settings, Report report) throws Exception {
+    Rehearsal.run();
     Map<String, Map<String, Double>> costs = measure(settings, true);
     if (!"no".equals(settings.named().get("scalar"))) {
       addScalarTwin(settings, costs);
@@ -33,15 +35,13 @@ public abstract class KernelSuite implements Suite {
     report(costs, report);
   }
 
-  /**
-   * The second JVM: takes a suite's class, {@code --only} and {@code --mixed}, and prints each
-   * cost.
-   */
+  /** The second JVM: takes a suite's class and {@code --only}, and prints each cost. */
   public static void main(String[] args) throws Exception {
     KernelSuite suite =
         Class.forName(args[0]).asSubclass(KernelSuite.class).getConstructor().newInstance();
+    Rehearsal.run();
     suite
-        .measure(new Settings(false, Map.of("only", args[1], "mixed", args[2]), List.of()), false)
+        .measure(new Settings(false, Map.of("only", args[1]), List.of()), false)
         .forEach((cell, costs) ->
             costs.forEach((name, cost) -> System.out.println(cell + "\t" + name + "\t" + cost)));
   }
@@ -62,7 +62,6 @@ public abstract class KernelSuite implements Suite {
     command.addAll(
         List.of("-Dashlar.vector=false", KernelSuite.class.getName(), getClass().getName()));
     command.add(settings.named().getOrDefault("only", ""));
-    command.add(settings.named().getOrDefault("mixed", "no"));
     Process twin =
         new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
     try (BufferedReader lines = twin.inputReader()) {

@@ -8,29 +8,17 @@ import dev.ashlar.bench.Race;
 import dev.ashlar.bench.Report;
 import dev.ashlar.bench.Settings;
 import dev.ashlar.bench.kernels.Cells.Cell;
-import dev.ashlar.format.ipc.ArrowIpc;
 import dev.ashlar.memory.MemoryPool;
-import dev.ashlar.memory.Owned;
 import java.io.IOException;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Every kernel beside pyarrow, on one thread. {@code --mixed yes} first runs them all on heap and
- * mapped input, which the JIT's profiles remember.
- */
+/** Every kernel beside pyarrow, on one thread. */
 public final class KernelsSuite extends KernelSuite {
-  private static final int SAMPLE_ROWS = 2 * Cells.BATCH_ROWS;
   private static final int TINY_ROWS = 100;
   private static final String TINY = "tiny: ";
 
@@ -61,10 +49,6 @@ public final class KernelsSuite extends KernelSuite {
         pyarrow.send("t", table);
         pyarrow.python.exec(Cells.PYTHON);
       }
-      if ("yes".equals(settings.named().get("mixed"))) {
-        rehearseOnOtherSegments(table, pool);
-      }
-      rehearse(List.of(table), 200, pool);
       for (Cell cell : large.all) {
         if (settings.selects(cell.name())) {
           costs.put(
@@ -99,48 +83,6 @@ public final class KernelsSuite extends KernelSuite {
     });
   }
 
-  /** Runs every cell, so that the compiler cannot specialise for the one timed. */
-  private static void rehearse(List<Batch> tables, int rounds, MemoryPool pool) throws Exception {
-    try (Owned<Cells> samples =
-        Owned.create(tables.size(), i -> new Cells(tables.get(i), SAMPLE_ROWS, pool))) {
-      for (int round = 0; round < rounds; round++) {
-        for (Cell cell : samples.get(round % samples.size()).all) {
-          finish(cell);
-        }
-      }
-    }
-  }
-
-  private static void rehearseOnOtherSegments(Batch table, MemoryPool pool) throws Exception {
-    Path file = Files.createTempFile("ashlar-bench", ".arrow");
-    try (Batch sample = table.slice(0, SAMPLE_ROWS);
-        BatchReader written = BatchReader.of(sample);
-        FileChannel channel = FileChannel.open(write(file, written, pool));
-        Arena arena = Arena.ofShared();
-        Owned<Batch> tables = new Owned<>()) {
-      MemorySegment mapped = channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), arena);
-      MemorySegment longs = MemorySegment.ofArray(new long[(int) mapped.byteSize() / 8 + 1]);
-      for (MemorySegment bytes :
-          List.of(
-              MemorySegment.ofArray(Files.readAllBytes(file)),
-              longs.copyFrom(mapped).asSlice(0, mapped.byteSize()),
-              mapped)) {
-        try (BatchReader reader = ArrowIpc.open(bytes, pool)) {
-          tables.add(Objects.requireNonNull(reader.next()));
-        }
-      }
-      tables.add(sample.share());
-      rehearse(tables, 120, pool);
-    } finally {
-      Files.delete(file);
-    }
-  }
-
-  private static Path write(Path file, BatchReader rows, MemoryPool pool) {
-    ArrowIpc.write(file, rows, pool);
-    return file;
-  }
-
   private static Race race(Cell cell, @Nullable Exchange pyarrow, MemoryPool pool) {
     Race race = new Race().add(Report.OURS, () -> answer(cell, pool), () -> finish(cell));
     String work = cell.python();
@@ -149,7 +91,7 @@ public final class KernelsSuite extends KernelSuite {
         : race.add("pyarrow", pyarrow.python.contender(work, () -> answer(cell, work, pyarrow)));
   }
 
-  private static long finish(Cell cell) throws Exception {
+  static long finish(Cell cell) throws Exception {
     Object result = cell.ours().get();
     if (result instanceof AutoCloseable owned) {
       try (owned) {

@@ -5,8 +5,11 @@ import static java.util.stream.Collectors.joining;
 
 import dev.ashlar.array.Array;
 import dev.ashlar.array.Batch;
+import dev.ashlar.array.BatchReader;
 import dev.ashlar.format.spark.RowDecoder;
 import dev.ashlar.format.spark.RowEncoder;
+import dev.ashlar.format.spark.ShuffleReader;
+import dev.ashlar.format.spark.ShuffleWriter;
 import dev.ashlar.format.spark.SparkHasher;
 import dev.ashlar.format.spark.SparkSchema;
 import dev.ashlar.memory.MemoryPool;
@@ -20,6 +23,8 @@ import dev.ashlar.type.DataType.MapType;
 import dev.ashlar.type.DataType.StructType;
 import dev.ashlar.type.Field;
 import dev.ashlar.type.Schema;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -29,12 +34,15 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.apache.spark.serializer.SerializationStream;
+import org.apache.spark.serializer.SerializerInstance;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Murmur3Hash;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.execution.RowToColumnConverter;
+import org.apache.spark.sql.execution.UnsafeRowSerializer;
 import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -47,6 +55,7 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import scala.jdk.javaapi.CollectionConverters;
+import scala.reflect.ClassTag;
 
 /**
  * Whole batches. Both sides give and take Spark's own rows, one at a time, as an operator does.
@@ -95,6 +104,10 @@ public class BatchBenchmark {
   private UnsafeProjection projection;
   private UnsafeProjection hashProjection;
   private RowToColumnConverter converter;
+  private final ByteArrayOutputStream written = new ByteArrayOutputStream();
+  private ShuffleWriter shuffleWriter;
+  private SerializerInstance serializer;
+  private byte[] stream;
 
   @Setup
   public void prepare() {
@@ -129,17 +142,25 @@ public class BatchBenchmark {
     for (int i = 0; encoder.next(); i++) {
       unsafeRows[i] = pointAtEncoded().copy();
     }
+    shuffleWriter = new ShuffleWriter(written, schema);
+    serializer = new UnsafeRowSerializer(schema.size(), null).newInstance();
+    stream = write_ashlar().toByteArray();
     compareAnswers();
   }
 
   private void compareAnswers() {
-    decode_spark();
-    for (int i = 0; i < rows; i++) {
-      requireSame(unsafeRows[i], projection.apply(sparkBatch.getRow(i)));
+    for (Runnable toColumns : List.<Runnable>of(this::decode_spark, this::read_spark)) {
+      toColumns.run();
+      for (int i = 0; i < rows; i++) {
+        requireSame(unsafeRows[i], projection.apply(sparkBatch.getRow(i)));
+      }
     }
-    try (Batch decoded = decode()) {
+    try (Batch decoded = decode();
+        Batch read = read()) {
       requireSame(decoded, batch);
+      requireSame(read, batch);
     }
+    requireSame(stream, write_spark().toByteArray());
     requireSame(hash_ashlar().clone(), hash_spark());
   }
 
@@ -191,11 +212,57 @@ public class BatchBenchmark {
 
   @Benchmark
   public ColumnarBatch decode_spark() {
+    resetVectors();
+    for (UnsafeRow row : unsafeRows) {
+      converter.convert(row, vectors);
+    }
+    return sparkBatch;
+  }
+
+  private void resetVectors() {
     for (OnHeapColumnVector vector : vectors) {
       vector.reset();
     }
-    for (UnsafeRow row : unsafeRows) {
-      converter.convert(row, vectors);
+  }
+
+  @Benchmark
+  public ByteArrayOutputStream write_ashlar() {
+    written.reset();
+    shuffleWriter.write(batch);
+    return written;
+  }
+
+  @Benchmark
+  public ByteArrayOutputStream write_spark() {
+    written.reset();
+    SerializationStream out = serializer.serializeStream(written);
+    for (int i = 0; i < rows; i++) {
+      out.<Object>writeValue(projection.apply(sparkBatch.getRow(i)), ClassTag.Any());
+    }
+    out.close();
+    return written;
+  }
+
+  @Benchmark
+  public int read_ashlar() {
+    try (Batch read = read()) {
+      return read.rowCount();
+    }
+  }
+
+  private Batch read() {
+    try (BatchReader in =
+        new ShuffleReader(new ByteArrayInputStream(stream), batch.schema(), pool)) {
+      return Objects.requireNonNull(in.next());
+    }
+  }
+
+  @Benchmark
+  public ColumnarBatch read_spark() {
+    resetVectors();
+    var in = serializer.deserializeStream(new ByteArrayInputStream(stream)).asKeyValueIterator();
+    while (in.hasNext()) {
+      converter.convert((UnsafeRow) in.next()._2(), vectors);
     }
     return sparkBatch;
   }

@@ -37,6 +37,8 @@ public final class SparkFormatsSuite implements Suite {
     titles.put("encode", "Columns to rows, against UnsafeProjection");
     titles.put("decode", "Rows to columns, against RowToColumnConverter");
     titles.put("hash", "Murmur3 of a batch, against generated code on unsafe rows");
+    titles.put("write", "Columns to a shuffle stream, against UnsafeRowSerializer");
+    titles.put("read", "A shuffle stream to columns, against UnsafeRowSerializer");
     for (Map.Entry<String, String> work : titles.entrySet()) {
       Map<String, String> only =
           Map.of(

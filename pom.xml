@@ -228,7 +228,7 @@
         <configuration>
           <doclint>all,-missing</doclint>
           <quiet>true</quiet>
-          <excludePackageNames>dev.ashlar.internal</excludePackageNames>
+          <excludePackageNames>dev.ashlar.internal:dev.ashlar.array.internal</excludePackageNames>
           <detectOfflineLinks>false</detectOfflineLinks>
           <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
         </configuration>

@@ -12,6 +12,9 @@ module dev.ashlar.core {
   exports dev.ashlar.kernel;
   exports dev.ashlar.memory;
   exports dev.ashlar.type;
+  exports dev.ashlar.array.internal to
+      dev.ashlar.aggregate,
+      dev.ashlar.format;
   exports dev.ashlar.internal to
       dev.ashlar.aggregate,
       dev.ashlar.format;

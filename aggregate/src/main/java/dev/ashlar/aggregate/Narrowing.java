@@ -1,6 +1,5 @@
 package dev.ashlar.aggregate;
 
-import dev.ashlar.aggregate.keys.EvenStrings;
 import dev.ashlar.array.Array;
 import dev.ashlar.array.Batch;
 import dev.ashlar.array.Chunks;
@@ -9,6 +8,7 @@ import dev.ashlar.array.EncodedArray;
 import dev.ashlar.array.FixedWidthArray;
 import dev.ashlar.array.NullArray;
 import dev.ashlar.array.ViewArray;
+import dev.ashlar.array.internal.EvenStrings;
 import dev.ashlar.internal.Jit;
 import dev.ashlar.internal.Narrow;
 import dev.ashlar.kernel.Cast;

@@ -5,7 +5,7 @@ import dev.ashlar.aggregate.function.AggregateFunction;
 import dev.ashlar.aggregate.function.Signature;
 import dev.ashlar.array.Array;
 import dev.ashlar.array.Batch;
-import dev.ashlar.array.RowIndex;
+import dev.ashlar.array.internal.RowIndex;
 import dev.ashlar.kernel.RowOrder;
 import dev.ashlar.type.DataType;
 import dev.ashlar.type.DataType.Addressing;

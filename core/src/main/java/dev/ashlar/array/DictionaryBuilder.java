@@ -2,6 +2,7 @@ package dev.ashlar.array;
 
 import static dev.ashlar.memory.Layouts.INT;
 
+import dev.ashlar.array.internal.RowIndex;
 import dev.ashlar.blocked.BlockedVector;
 import dev.ashlar.blocked.FixedVector;
 import dev.ashlar.memory.Bitmap;

@@ -28,6 +28,9 @@ public final class ListBuilder extends ArrayBuilder {
   /** A run of elements this long is copied as a range; shorter ones are gathered together. */
   private static final int LONG_RUN = 32;
 
+  /** A run up to this long is listed as if it were this long, so that its end needs no guess. */
+  private static final int SHORT_RUN = 8;
+
   private final Repeated type;
   private final int offsetWidth;
   private final OffsetVector offsets;
@@ -165,7 +168,7 @@ public final class ListBuilder extends ArrayBuilder {
     locate(lists, rows, from, count);
     long before = offsets.total();
     offsets.append(lengths, count);
-    gathered = atLeast(gathered, (int) Math.min(offsets.total() - before, Chunks.SIZE));
+    gathered = atLeast(gathered, (int) Math.min(offsets.total() - before, Chunks.SIZE) + SHORT_RUN);
     int pending = 0;
     for (int i = 0; i < count; ) {
       // Rows that follow one another in the source make one run.
@@ -174,11 +177,16 @@ public final class ListBuilder extends ArrayBuilder {
       while (start >= 0 && i < count && rows[from + i] >= 0 && starts[i] == start + size) {
         size += lengths[i++];
       }
-      if (size >= LONG_RUN || pending + size > gathered.length) {
+      if (size >= LONG_RUN || pending + size > gathered.length - SHORT_RUN) {
         elements.appendRows(lists.elements, gathered, 0, pending);
         pending = 0;
       }
-      if (size < LONG_RUN) {
+      if (size <= SHORT_RUN && start >= 0) {
+        for (int k = 0; k < SHORT_RUN; k++) {
+          gathered[pending + k] = start + k;
+        }
+        pending += size;
+      } else if (size < LONG_RUN) {
         for (int k = 0; k < size; k++) {
           gathered[pending++] = start < 0 ? -1 : start + k;
         }

@@ -1,9 +1,13 @@
 package dev.ashlar.array;
 
+import dev.ashlar.array.internal.RowIndex;
+import dev.ashlar.array.internal.RowMatcher;
 import dev.ashlar.blocked.BlockedVector;
 import dev.ashlar.blocked.OffsetVector;
+import dev.ashlar.internal.Jit;
 import dev.ashlar.memory.Bitmap;
 import dev.ashlar.memory.MemoryPool;
+import dev.ashlar.type.DataType.IntType;
 import dev.ashlar.type.DataType.RunEndType;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +26,7 @@ final class RunEndBuilder extends ArrayBuilder {
 
   private int[] lastRows = NO_INTS;
   private int[] numbers = NO_INTS;
+  private long[] integers = {};
 
   RunEndBuilder(RunEndType type, MemoryPool pool) {
     super(type, pool);
@@ -117,11 +122,16 @@ final class RunEndBuilder extends ArrayBuilder {
    */
   private int findLastRows(Array rows, int from, int count, int end) {
     makeRoom(count);
+    int pairs = Math.min(count, end - 1 - from);
+    if (rows instanceof FixedWidthArray fixed
+        && fixed.type() instanceof IntType
+        && !rows.mayHaveNulls()) {
+      return findLastIntegers(fixed, from, pairs, count);
+    }
     for (int i = 0; i < count; i++) {
       lastRows[i] = from + i;
       numbers[i] = from + i + 1;
     }
-    int pairs = Math.min(count, end - 1 - from);
     boolean[] ends = new boolean[count];
     ends[count - 1] = pairs < count;
     matcher.markDifferences(rows, lastRows, rows, numbers, pairs, ends);
@@ -129,6 +139,22 @@ final class RunEndBuilder extends ArrayBuilder {
     for (int i = 0; i < count; i++) {
       lastRows[runs] = from + i;
       runs += ends[i] ? 1 : 0;
+    }
+    return runs;
+  }
+
+  private int findLastIntegers(FixedWidthArray rows, int from, int pairs, int count) {
+    long[] read = integers.length > pairs ? integers : new long[pairs + 1];
+    integers = read;
+    Jit.apart(() -> rows.readLongs(from, pairs + 1, read));
+    int runs = 0;
+    for (int i = 0; i < pairs; i++) {
+      long difference = read[i] ^ read[i + 1];
+      lastRows[runs] = from + i;
+      runs += (int) ((difference | -difference) >>> 63);
+    }
+    if (pairs < count) {
+      lastRows[runs++] = from + pairs;
     }
     return runs;
   }

@@ -3,6 +3,7 @@ package dev.ashlar.array;
 import static dev.ashlar.memory.Layouts.INT;
 import static dev.ashlar.memory.Layouts.LONG;
 
+import dev.ashlar.array.internal.ViewWriter;
 import dev.ashlar.internal.Bytes;
 import dev.ashlar.memory.Bitmap;
 import dev.ashlar.memory.Buffer;

@@ -4,6 +4,7 @@ import static dev.ashlar.memory.Layouts.INT;
 import static dev.ashlar.memory.Layouts.LONG;
 
 import dev.ashlar.internal.Jit;
+import dev.ashlar.internal.Rebase;
 import dev.ashlar.memory.Buffer;
 import dev.ashlar.memory.GrowableBuffer;
 import dev.ashlar.memory.MemoryPool;
@@ -95,36 +96,9 @@ public final class OffsetVector extends BlockedVector<Buffer> {
     long end = checkTotal(load(offsets, offsetWidth, count) - first);
     MemorySegment stored = room(count).asSlice(bytesFor(size));
     MemorySegment ends = offsets.asSlice(offsetWidth);
-    Jit.apart(() -> shift(ends, offsetWidth, base + total - first, stored, width, count));
+    Jit.apart(() -> Rebase.offsets(ends, offsetWidth, base + total - first, stored, width, count));
     total = end;
     size += count;
-  }
-
-  /** Copies {@code count} offsets between any widths, adding {@code delta} to each. */
-  public static void shift(
-      MemorySegment source,
-      int sourceWidth,
-      long delta,
-      MemorySegment target,
-      int targetWidth,
-      int count) {
-    if (sourceWidth == Long.BYTES && targetWidth == Long.BYTES) {
-      for (int i = 0; i < count; i++) {
-        target.set(LONG, 8L * i, source.get(LONG, 8L * i) + delta);
-      }
-    } else if (sourceWidth == Long.BYTES) {
-      for (int i = 0; i < count; i++) {
-        target.set(INT, 4L * i, (int) (source.get(LONG, 8L * i) + delta));
-      }
-    } else if (targetWidth == Long.BYTES) {
-      for (int i = 0; i < count; i++) {
-        target.set(LONG, 8L * i, source.get(INT, 4L * i) + delta);
-      }
-    } else {
-      for (int i = 0; i < count; i++) {
-        target.set(INT, 4L * i, source.get(INT, 4L * i) + (int) delta);
-      }
-    }
   }
 
   @Override
@@ -191,7 +165,7 @@ public final class OffsetVector extends BlockedVector<Buffer> {
 
   private void copyFromZero(MemorySegment target, int count) {
     long end = offset(count);
-    Jit.apart(() -> shift(storage.segment(), width, -base, target, width, count));
+    Jit.apart(() -> Rebase.offsets(storage.segment(), width, -base, target, width, count));
     store(target, count, end);
   }
 

@@ -94,9 +94,16 @@ final class Bits {
       MemorySegment words = joined.segment();
       int at = 0;
       for (Array array : arrays) {
-        for (int from = 0, count; from < array.length(); from += count, at += count) {
+        Bitmap bits = part.apply(array);
+        int from = 0;
+        if (bits != null && bits.offset() % 8 == 0 && at % 64 == 0) {
+          from = array.length() & -64;
+          MemorySegment.copy(bits.buffer().segment(), bits.offset() / 8, words, at / 8, from / 8);
+          at += from;
+        }
+        for (int count; from < array.length(); from += count, at += count) {
           count = Math.min(CHUNK, array.length() - from);
-          read(part.apply(array), from, count, chunk);
+          read(bits, from, count, chunk);
           int shift = at % 64;
           if (shift > 0) {
             shiftUp(chunk, Math.ceilDiv(count, 64), shift, words.getAtIndex(LONG, at / 64));

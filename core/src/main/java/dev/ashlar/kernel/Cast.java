@@ -7,6 +7,7 @@ import dev.ashlar.array.EncodedArray;
 import dev.ashlar.array.FixedWidthArray;
 import dev.ashlar.array.InvalidDataException;
 import dev.ashlar.array.NullArray;
+import dev.ashlar.array.RunEndArray;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.memory.Resource.Hold;
 import dev.ashlar.type.DataType;
@@ -108,6 +109,9 @@ public final class Cast {
       if (kept != null) {
         return kept;
       }
+    }
+    if (array instanceof RunEndArray runs && RunDecoder.decodes(runs, type)) {
+      return RunDecoder.decode(runs, pool);
     }
     if (array instanceof BytesArray bytes && type instanceof BytesType target) {
       return BytesCast.cast(bytes, target, onMisfit, pool);

@@ -7,7 +7,7 @@ import dev.ashlar.array.InvalidDataException;
 import dev.ashlar.array.OffsetBytesArray;
 import dev.ashlar.array.Utf8;
 import dev.ashlar.array.ViewArray;
-import dev.ashlar.array.ViewWriter;
+import dev.ashlar.array.internal.ViewWriter;
 import dev.ashlar.memory.Bitmap;
 import dev.ashlar.memory.Buffer;
 import dev.ashlar.memory.MemoryPool;

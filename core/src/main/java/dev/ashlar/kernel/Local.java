@@ -12,7 +12,7 @@ import dev.ashlar.array.OffsetBytesArray;
 import dev.ashlar.array.RunEndArray;
 import dev.ashlar.array.StructArray;
 import dev.ashlar.array.ViewArray;
-import dev.ashlar.blocked.OffsetVector;
+import dev.ashlar.internal.Rebase;
 import dev.ashlar.memory.Bitmap;
 import dev.ashlar.memory.Buffer;
 import dev.ashlar.memory.MemoryPool;
@@ -177,7 +177,7 @@ final class Local<T extends Resource> implements AutoCloseable {
       Buffer copy = copy(offsets, 0, (length + 1L) * width);
       if (first != 0) {
         MemorySegment ends = copy.segment().asSlice(width);
-        OffsetVector.shift(ends, width, -first, ends, width, length);
+        Rebase.offsets(ends, width, -first, ends, width, length);
         copy.segment().asSlice(0, width).fill((byte) 0);
       }
       return copy;

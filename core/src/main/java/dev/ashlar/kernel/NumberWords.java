@@ -6,9 +6,12 @@ import static dev.ashlar.memory.Layouts.LONG;
 
 import dev.ashlar.array.Chunks;
 import dev.ashlar.array.FixedWidthArray;
+import dev.ashlar.internal.Bytes;
+import dev.ashlar.internal.Jit;
 import dev.ashlar.kernel.Loops.Lane;
 import dev.ashlar.kernel.Loops.Numbers;
 import dev.ashlar.type.DataType;
+import dev.ashlar.type.DataType.DecimalType;
 import dev.ashlar.type.DataType.FixedBinaryType;
 import dev.ashlar.type.DataType.FixedWidth;
 import dev.ashlar.type.DataType.FloatType;
@@ -40,8 +43,13 @@ final class NumberWords {
   static boolean handles(DataType type) {
     return type instanceof FixedWidth fixed
         && !(fixed instanceof FixedBinaryType)
-        && fixed.byteWidth() <= Long.BYTES
+        && (fixed.byteWidth() <= Long.BYTES || isShortDecimal(fixed))
         && RowOrder.isOrdered(fixed);
+  }
+
+  /** Such a value is all in its first eight bytes, however many store it. */
+  private static boolean isShortDecimal(FixedWidth type) {
+    return type instanceof DecimalType decimal && decimal.precision() <= 18;
   }
 
   /** Whether {@link FixedWidthArray#readInts} keeps the order of a type's values. */
@@ -96,11 +104,20 @@ final class NumberWords {
         return wide;
       };
     }
-    long[] unsigned = new long[size];
+    long[] longs = new long[size];
+    int width = array.type().byteWidth();
+    if (width > Long.BYTES) {
+      return (from, count) -> {
+        long at = (long) from * width;
+        Jit.apart(() -> Bytes.words(array.segment(), at, width, Long.BYTES, count, longs));
+        MemorySegment.copy(longs, 0, wide.values(), LONG, 0, count);
+        return wide;
+      };
+    }
     return (from, count) -> {
-      array.readLongs(from, count, unsigned);
+      array.readLongs(from, count, longs);
       for (int i = 0; i < count; i++) {
-        wide.values().set(LONG, 8L * i, unsigned[i] ^ Long.MIN_VALUE);
+        wide.values().set(LONG, 8L * i, longs[i] ^ Long.MIN_VALUE);
       }
       return wide;
     };

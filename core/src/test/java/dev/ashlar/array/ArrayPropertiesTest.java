@@ -2,6 +2,8 @@ package dev.ashlar.array;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ashlar.array.internal.RowIndex;
+import dev.ashlar.array.internal.RowMatcher;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.memory.Owned;
 import dev.ashlar.testing.Disguise;

@@ -8,7 +8,7 @@ import dev.ashlar.array.Chunks;
 import dev.ashlar.array.Columns;
 import dev.ashlar.array.EncodedArray;
 import dev.ashlar.array.FixedWidthArray;
-import dev.ashlar.array.RowIndex;
+import dev.ashlar.array.internal.RowIndex;
 import dev.ashlar.internal.Jit;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.memory.Owned;

@@ -5,7 +5,7 @@ import static dev.ashlar.memory.Layouts.INT;
 import dev.ashlar.array.Array;
 import dev.ashlar.array.ArrayBuilder;
 import dev.ashlar.array.Chunks;
-import dev.ashlar.array.RowIndex;
+import dev.ashlar.array.internal.RowIndex;
 import dev.ashlar.blocked.FixedVector;
 import dev.ashlar.blocked.LongVector;
 import dev.ashlar.kernel.RowOrder;

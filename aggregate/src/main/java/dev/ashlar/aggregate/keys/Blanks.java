@@ -5,7 +5,7 @@ import static dev.ashlar.memory.Layouts.LONG;
 
 import dev.ashlar.array.Array;
 import dev.ashlar.array.OffsetBytesArray;
-import dev.ashlar.array.RowIndex;
+import dev.ashlar.array.internal.RowIndex;
 import dev.ashlar.internal.Gather;
 import dev.ashlar.internal.Jit;
 import dev.ashlar.memory.Bitmap;

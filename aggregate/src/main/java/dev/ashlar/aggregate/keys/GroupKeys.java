@@ -4,7 +4,7 @@ import dev.ashlar.array.Array;
 import dev.ashlar.array.Chunks;
 import dev.ashlar.array.RowEquality;
 import dev.ashlar.array.RowHasher;
-import dev.ashlar.array.RowIndex;
+import dev.ashlar.array.internal.RowIndex;
 import dev.ashlar.internal.Jit;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.memory.Owned;

@@ -7,7 +7,7 @@ import dev.ashlar.array.Columns;
 import dev.ashlar.array.EncodedArray;
 import dev.ashlar.array.RowEquality;
 import dev.ashlar.array.RowHasher;
-import dev.ashlar.array.RowIndex;
+import dev.ashlar.array.internal.RowIndex;
 import dev.ashlar.memory.Buffer;
 import dev.ashlar.memory.MemoryLimitException;
 import dev.ashlar.memory.MemoryPool;

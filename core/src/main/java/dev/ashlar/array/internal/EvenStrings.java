@@ -1,4 +1,4 @@
-package dev.ashlar.aggregate.keys;
+package dev.ashlar.array.internal;
 
 import static dev.ashlar.memory.Layouts.INT;
 

@@ -1,7 +1,12 @@
-package dev.ashlar.array;
+package dev.ashlar.array.internal;
 
 import static dev.ashlar.memory.Layouts.LONG;
 
+import dev.ashlar.array.Array;
+import dev.ashlar.array.Chunks;
+import dev.ashlar.array.Columns;
+import dev.ashlar.array.RowEquality;
+import dev.ashlar.array.RowHasher;
 import dev.ashlar.internal.Jit;
 import dev.ashlar.internal.Prefetch;
 import dev.ashlar.memory.Buffer;

@@ -1,8 +1,14 @@
-package dev.ashlar.array;
+package dev.ashlar.array.internal;
 
 import static dev.ashlar.memory.Layouts.INT;
 import static dev.ashlar.memory.Layouts.LONG;
 
+import dev.ashlar.array.Array;
+import dev.ashlar.array.BytesArray;
+import dev.ashlar.array.FixedWidthArray;
+import dev.ashlar.array.OffsetBytesArray;
+import dev.ashlar.array.RowEquality;
+import dev.ashlar.array.StructArray;
 import dev.ashlar.internal.Bytes;
 import dev.ashlar.internal.Jit;
 import dev.ashlar.internal.Prefetch;
@@ -83,7 +89,8 @@ public final class RowMatcher {
     if (left instanceof FixedWidthArray a
         && right instanceof FixedWidthArray b
         && !(a.type() instanceof FloatType)) {
-      Jit.apart(() -> compareFixed(a.segment(), leftRows, b.segment(), rightRows, a.width, count));
+      Jit.apart(() ->
+          compareFixed(a.segment(), leftRows, b.segment(), rightRows, a.type().byteWidth(), count));
       return true;
     }
     if (!(left instanceof BytesArray any && right instanceof OffsetBytesArray b)) {
@@ -93,12 +100,12 @@ public final class RowMatcher {
     if (any instanceof OffsetBytesArray a) {
       lefts.locate(a, leftRows, count);
       int undecided = compareSizes(lefts.sizes, count);
-      fetch(b.data, undecided);
-      Jit.apart(() -> compareRuns(a.data, b.data, undecided));
+      fetch(b.data().segment(), undecided);
+      Jit.apart(() -> compareRuns(a.data().segment(), b.data().segment(), undecided));
     } else {
       int undecided = compareSizes(sizesOf(any, leftRows, count), count);
-      fetch(b.data, undecided);
-      Jit.apart(() -> compareViews(any, leftRows, b.data, undecided));
+      fetch(b.data().segment(), undecided);
+      Jit.apart(() -> compareViews(any, leftRows, b.data().segment(), undecided));
     }
     return true;
   }

@@ -1,10 +1,12 @@
-package dev.ashlar.array;
+package dev.ashlar.array.internal;
 
 import static dev.ashlar.array.ViewArray.MAX_INLINE;
 import static dev.ashlar.array.ViewArray.VIEW_BYTES;
 import static dev.ashlar.memory.Layouts.INT;
 import static dev.ashlar.memory.Layouts.LONG;
 
+import dev.ashlar.array.OffsetBytesArray;
+import dev.ashlar.array.ViewArray;
 import dev.ashlar.internal.Jit;
 import dev.ashlar.memory.Bitmap;
 import dev.ashlar.memory.Buffer;
@@ -43,7 +45,7 @@ public final class ViewWriter implements AutoCloseable {
   public ViewWriter(OffsetBytesArray source) {
     this.source = source;
     this.base = source.offset(0);
-    long end = source.offset(source.length);
+    long end = source.offset(source.length());
     for (long start = base; start < end; start += 1L << WINDOW_BITS) {
       // A window reaches to the end of the last value that starts in it.
       long next = start + (1L << WINDOW_BITS);
@@ -55,7 +57,7 @@ public final class ViewWriter implements AutoCloseable {
   public void write(int[] rows, int count, MemorySegment target) {
     // Most columns have only long values or only short ones, and each kind has a leaner loop.
     int from = 0;
-    if (source.offsetWidth == Integer.BYTES) {
+    if (source.type().addressing().offsetWidth() == Integer.BYTES) {
       from = writeWhileLong(rows, count, target);
       outOfLine |= from > 0;
       from = writeWhileInline(rows, from, count, target);
@@ -74,10 +76,10 @@ public final class ViewWriter implements AutoCloseable {
   }
 
   /** Writes a view for every row of the source. */
-  void writeAll(MemorySegment target) {
-    int[] rows = new int[Math.min(source.length, STEP)];
-    for (int from = 0, count; from < source.length; from += count) {
-      count = Math.min(rows.length, source.length - from);
+  public void writeAll(MemorySegment target) {
+    int[] rows = new int[Math.min(source.length(), STEP)];
+    for (int from = 0, count; from < source.length(); from += count) {
+      count = Math.min(rows.length, source.length() - from);
       for (int i = 0; i < count; i++) {
         rows[i] = from + i;
       }
@@ -99,8 +101,8 @@ public final class ViewWriter implements AutoCloseable {
 
   /** Returns the index of the first value that is not long. */
   private int writeWhileLong(int[] rows, int count, MemorySegment target) {
-    MemorySegment offsets = source.offsets;
-    MemorySegment data = source.data;
+    MemorySegment offsets = source.offsets().segment();
+    MemorySegment data = source.data().segment();
     for (int i = 0; i < count; i++) {
       long startAndEnd = offsets.get(LONG, 4L * rows[i]);
       int start = (int) startAndEnd;
@@ -117,8 +119,8 @@ public final class ViewWriter implements AutoCloseable {
 
   /** Returns the index of the first value that is long, or too near the end of the data. */
   private int writeWhileInline(int[] rows, int from, int count, MemorySegment target) {
-    MemorySegment offsets = source.offsets;
-    MemorySegment data = source.data;
+    MemorySegment offsets = source.offsets().segment();
+    MemorySegment data = source.data().segment();
     long last = data.byteSize() - MAX_INLINE;
     for (int i = from; i < count; i++) {
       long startAndEnd = offsets.get(LONG, 4L * rows[i]);
@@ -140,7 +142,13 @@ public final class ViewWriter implements AutoCloseable {
     for (int i = 0; (i = writeWhileRoomy(i, count, target)) < count; i++) {
       long place = place(starts[i]);
       ViewArray.writeView(
-          target, i, source.data, starts[i], sizes[i], (int) place, (int) (place >>> 32));
+          target,
+          i,
+          source.data().segment(),
+          starts[i],
+          sizes[i],
+          (int) place,
+          (int) (place >>> 32));
     }
   }
 
@@ -149,7 +157,7 @@ public final class ViewWriter implements AutoCloseable {
    * first value that is too near the end of the data for that.
    */
   private int writeWhileRoomy(int from, int count, MemorySegment target) {
-    MemorySegment data = source.data;
+    MemorySegment data = source.data().segment();
     long last = data.byteSize() - MAX_INLINE;
     for (int i = from; i < count; i++) {
       long start = starts[i];
@@ -181,7 +189,7 @@ public final class ViewWriter implements AutoCloseable {
 
   private long firstOffsetFrom(long position) {
     int low = 0;
-    int high = source.length;
+    int high = source.length();
     while (low < high) {
       int middle = (low + high) >>> 1;
       if (source.offset(middle) >= position) {

@@ -7,7 +7,7 @@ import dev.ashlar.array.Columns;
 import dev.ashlar.array.DictionaryArray;
 import dev.ashlar.array.RowEquality;
 import dev.ashlar.array.RowHasher;
-import dev.ashlar.array.RowIndex;
+import dev.ashlar.array.internal.RowIndex;
 import dev.ashlar.memory.MemoryPool;
 import dev.ashlar.type.DataType;
 import dev.ashlar.type.DataType.DictionaryType;

@@ -19,11 +19,16 @@ import org.jspecify.annotations.Nullable;
 public final class ShuffleReader implements BatchReader {
   private static final int BATCH_ROWS = 8192;
   private static final int BATCH_BYTES = 16 << 20;
+
+  /** Many shuffle blocks are tiny, so the buffer starts small. */
+  private static final int FIRST_BUFFER_BYTES = 4 << 10;
+
+  private static final int USUAL_BUFFER_BYTES = 64 << 10;
   private static final int END_MARKER = -1;
 
   private final InputStream in;
   private final RowDecoder decoder;
-  private byte[] buffer = new byte[64 << 10];
+  private byte[] buffer = new byte[FIRST_BUFFER_BYTES];
   private int position;
   private int limit;
   private long rowsRead;
@@ -82,7 +87,9 @@ public final class ShuffleReader implements BatchReader {
     while (limit - position < wanted) {
       if (limit == buffer.length) {
         limit -= position;
-        byte[] next = position > 0 ? buffer : new byte[(int) Math.min(2L * limit, wanted)];
+        int size = position > 0 ? buffer.length : (int) Math.min(2L * limit, wanted);
+        size = Math.max(size, USUAL_BUFFER_BYTES);
+        byte[] next = size == buffer.length ? buffer : new byte[size];
         System.arraycopy(buffer, position, next, 0, limit);
         buffer = next;
         position = 0;

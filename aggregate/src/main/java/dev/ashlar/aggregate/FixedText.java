@@ -72,7 +72,7 @@ final class FixedText {
         if (!rank(offsets, from, count, valid, (int) size, rank, ranks.segment())) {
           return null;
         }
-        rank += Long.bitCount(valid & -1L >>> -count);
+        rank += Long.bitCount(valid & (-1L >>> -count));
       }
       try (Array values = relabel(strings, (int) size, present, null);
           FixedWidthArray rows =

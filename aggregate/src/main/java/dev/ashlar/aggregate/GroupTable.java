@@ -19,6 +19,8 @@ final class GroupTable implements AutoCloseable {
 
   private final GroupKeys keys;
   private final Owned<Accumulator> accumulators;
+  private final boolean flat;
+  private final boolean inPlace;
 
   /** The groups that every accumulator has. After a refusal, some parts may have more. */
   private int size;
@@ -47,10 +49,22 @@ final class GroupTable implements AutoCloseable {
             plan.calls.size(),
             i ->
                 new Accumulator(plan.calls.get(i).function(), plan.calls.get(i).arguments(), pool));
+    this.flat = accumulators.stream().allMatch(Accumulator::isFlat);
+    this.inPlace = pool.backend() == MemoryPool.Backend.MMAP;
   }
 
   int size() {
     return size;
+  }
+
+  /** Whether every part is a vector that grows in place, so that no size stalls a push. */
+  boolean growsFreely() {
+    return flat && inPlace && isRising() && size < Integer.MAX_VALUE / 2;
+  }
+
+  /** Whether its groups are few bytes, and so cheap to move to partitions. */
+  boolean hasSmallGroups() {
+    return flat && keys.mode() != GroupKeys.Mode.GENERAL;
   }
 
   boolean isRising() {

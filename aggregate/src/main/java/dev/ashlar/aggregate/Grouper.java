@@ -81,7 +81,7 @@ final class Grouper implements AutoCloseable {
 
   /** Adds a slice of rows, to the table or past it. */
   void add(Rows rows) {
-    due |= groups() >= plan.settings.tuning.mostGroups() && !mayGrowOn(rows);
+    due |= isFull() && !table.growsFreely();
     if (splittable && due && retired == null) {
       retire();
     }
@@ -90,22 +90,19 @@ final class Grouper implements AutoCloseable {
       scatter(rows);
     } else {
       insert(rows);
-      if (table.isRising()) {
+      if (table.growsFreely()) {
         reduction.exempt(rows.count(), groups());
       } else if (level == 0) {
         // A partition's keys are mostly new by nature, and splitting again would not change that.
-        due = reduction.shouldRetire(rows.count(), groups());
+        due =
+            reduction.shouldRetire(rows.count(), groups())
+                || (reduction.hasLongTail() && table.hasSmallGroups());
       }
     }
     drainRetired(rows.count(), false);
     if (partitioner != null) {
       partitioner.compactSome();
     }
-  }
-
-  /** Rising keys have no index to rehash, so their table is limited only by its ids. */
-  private boolean mayGrowOn(Rows rows) {
-    return groups() < Integer.MAX_VALUE / 2 && table.staysRising(rows);
   }
 
   /** Adds a slice of rows to the table. */
@@ -209,7 +206,16 @@ final class Grouper implements AutoCloseable {
 
   private void insert(Rows chunk, int firstAccumulator) {
     GroupTable.Progress progress = new GroupTable.Progress(firstAccumulator);
-    RuntimeException refusal = attempt(() -> table.add(chunk, progress), true);
+    RuntimeException refusal =
+        attempt(
+            () -> {
+              // Or all of it would be indexed now. A chunk that is repeated breaks the order too.
+              if (splittable && isFull() && table.isRising() && !table.staysRising(chunk)) {
+                retire();
+              }
+              table.add(chunk, progress);
+            },
+            true);
     if (refusal != null) {
       halves(chunk, refusal).forEach(half -> insert(half, progress.next));
     }
@@ -338,6 +344,10 @@ final class Grouper implements AutoCloseable {
     if (refusal != null) {
       throw refusal;
     }
+  }
+
+  private boolean isFull() {
+    return groups() >= plan.settings.tuning.mostGroups();
   }
 
   private GroupTable newTable() {

@@ -11,7 +11,16 @@ final class Reduction {
   /** A table that is retired with fewer was not worth its second pass. */
   private static final int LEAST_ROWS_A_GROUP = 3;
 
+  /** By the time that evenly spread keys have this many, their table has nearly stopped growing. */
+  private static final int LEAST_SKEWED_ROWS_A_GROUP = 2;
+
+  /**
+   * Growth is steady while a new group takes at most this many times the rows that the mean did.
+   */
+  private static final double STEADY = 1.25;
+
   private final Tuning tuning;
+  private boolean longTail;
   private long rows;
   private long trialStartRows;
   private int trialStartGroups;
@@ -41,10 +50,23 @@ final class Reduction {
         startBypass();
         return true;
       }
+      longTail =
+          trialStartGroups > 0
+              && rows >= (long) LEAST_SKEWED_ROWS_A_GROUP * groups
+              && rows < (long) LEAST_ROWS_A_GROUP * groups
+              && (double) (rows - trialStartRows) / fresh <= STEADY * rows / groups;
       trialStartRows = rows;
       trialStartGroups = groups;
     }
     return groups >= tuning.mostGroups();
+  }
+
+  /**
+   * Whether the table saves little and grows about as fast as ever, as under skewed keys. It would
+   * leave the cache for the sake of groups that get a row or two.
+   */
+  boolean hasLongTail() {
+    return longTail;
   }
 
   /** Notes rows that cost the table no probes, so that no trial counts them. */
@@ -61,6 +83,7 @@ final class Reduction {
         && groups >= tuning.trialGroups() / 16) {
       startBypass();
     }
+    longTail = false;
     rows = 0;
     trialStartRows = 0;
     trialStartGroups = 0;

@@ -8,7 +8,7 @@ import dev.ashlar.array.RowHasher;
  * forcing each.
  *
  * @param trialGroups how many new groups make one trial of whether grouping reduces the rows
- * @param mostGroups the size at which a table is retired, so that no rehash is large
+ * @param mostGroups the size at which a table with an index is retired, so that no rehash is large
  * @param compactionBytes the least size at which a partition is grouped before its turn
  */
 record Tuning(

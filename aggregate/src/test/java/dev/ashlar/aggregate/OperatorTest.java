@@ -7,6 +7,7 @@ import static dev.ashlar.memory.Layouts.LONG;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ashlar.aggregate.keys.GroupKeys;
 import dev.ashlar.array.Array;
@@ -133,6 +134,21 @@ class OperatorTest {
         }
       }
       assertThat(pool.used()).isLessThan(full / 2);
+    }
+  }
+
+  /** Only a table that was never partitioned gives its groups in the order of their rows. */
+  @ParameterizedTest
+  @CsvSource({"sum, true", "median, false"})
+  void risingKeysStayInOneTableOnlyIfItsStateIsFlat(String function, boolean stays) {
+    assumeTrue(pool.backend() == MemoryPool.Backend.MMAP);
+    Tuning small = new Tuning(GroupKeys.Mode.RISING, RowHasher.FIXED, 1 << 12, 64, 256, 1 << 20);
+    GroupBy query = GroupBy.keys("k").aggregate(Aggregate.call(function, "v")).tuned(small);
+    try (BatchReader input = Tables.numbered(30_000, row -> row / 2);
+        BatchReader result = query.run(input, pool)) {
+      List<Long> keys = Values.rows(result).stream().map(row -> (Long) row.getFirst()).toList();
+      assertThat(keys).hasSize(15_000).doesNotHaveDuplicates();
+      assertThat(keys.equals(keys.stream().sorted().toList())).isEqualTo(stays);
     }
   }
 

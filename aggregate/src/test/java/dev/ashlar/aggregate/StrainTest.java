@@ -90,7 +90,8 @@ class StrainTest {
                     .filter(i -> hashes[i] >>> 55 == 0)
                     .mapToLong(i -> candidates[i]))
             .toArray();
-    assertThat(probesPerKey(keys, mode, RowHasher.FIXED)).isGreaterThan(300);
+    assertThat(probesPerKey(keys, mode, RowHasher.FIXED))
+        .isGreaterThan(mode == GroupKeys.Mode.PACKED ? 300 : 1000);
     assertThat(probesPerKey(keys, mode, RowHasher.RANDOM)).isLessThan(4);
   }
 
@@ -212,6 +213,19 @@ class StrainTest {
   @Test
   void eachAllocationOfSpillingAndReadingBackMayBeRefused() {
     assertThat(Faults.refuseEachAllocation(pool -> assertSpillsAndSums(sums(), pool))).isPositive();
+  }
+
+  @Test
+  void eachAllocationForRisingKeysMayBeRefused() {
+    Tuning small = new Tuning(GroupKeys.Mode.RISING, RowHasher.FIXED, 1 << 10, 64, 256, 1 << 20);
+    int refusals =
+        Faults.refuseEachAllocation(pool -> {
+          try (BatchReader input = Tables.numbered(6000, row -> row / 2);
+              BatchReader result = sums().tuned(small).run(input, pool)) {
+            assertThat(Tables.countAndTotal(result, 1)).containsExactly(3000L, 5999L * 3000);
+          }
+        });
+    assertThat(refusals).isPositive();
   }
 
   /** Each write here is a whole Arrow stream, longer than the step, so each fails in its turn. */

@@ -94,31 +94,38 @@ public final class RowHasher {
   }
 
   private void add(Array column, int from, int count, long[] hashes) {
-    if (column instanceof FixedWidthArray fixed && hasLoop(fixed)) {
-      MemorySegment values = fixed.range(from, count);
-      addAroundNulls(column, from, count, hashes, () -> addFixed(fixed, values, count, hashes));
-    } else if (column instanceof OffsetBytesArray plain && plain.offsetWidth == Integer.BYTES) {
-      MemorySegment offsets = plain.offsets().segment().asSlice(4L * from);
-      addAroundNulls(
-          column, from, count, hashes, () -> addStrings(offsets, plain.data, count, hashes));
-    } else if (column instanceof FixedWidthArray fixed) {
-      for (int i = 0; i < count; i++) {
-        hashes[i] =
-            mix(hashes[i] ^ (fixed.isNull(from + i) ? nullDigest : digestFixed(fixed, from + i)));
+    switch (column) {
+      case FixedWidthArray fixed when hasLoop(fixed) -> {
+        MemorySegment values = fixed.range(from, count);
+        addAroundNulls(column, from, count, hashes, () -> addFixed(fixed, values, count, hashes));
       }
-    } else if (column instanceof BytesArray bytes) {
-      for (int i = 0; i < count; i++) {
-        hashes[i] =
-            mix(hashes[i] ^ (bytes.isNull(from + i) ? nullDigest : digestBytes(bytes, from + i)));
+      case OffsetBytesArray plain when plain.offsetWidth == Integer.BYTES -> {
+        MemorySegment offsets = plain.offsets().segment().asSlice(4L * from);
+        addAroundNulls(
+            column, from, count, hashes, () -> addStrings(offsets, plain.data, count, hashes));
       }
-    } else if (column instanceof StructArray struct) {
-      long[] digests = new long[count];
-      Arrays.fill(digests, secondSeed);
-      struct.children().forEach(child -> add(child, from, count, digests));
-      addAroundNulls(column, from, count, hashes, () -> addLongs(digests, count, hashes));
-    } else {
-      for (int i = 0; i < count; i++) {
-        hashes[i] = mix(hashes[i] ^ digest(column, from + i));
+      case FixedWidthArray fixed -> {
+        for (int i = 0; i < count; i++) {
+          hashes[i] =
+              mix(hashes[i] ^ (fixed.isNull(from + i) ? nullDigest : digestFixed(fixed, from + i)));
+        }
+      }
+      case BytesArray bytes -> {
+        for (int i = 0; i < count; i++) {
+          hashes[i] =
+              mix(hashes[i] ^ (bytes.isNull(from + i) ? nullDigest : digestBytes(bytes, from + i)));
+        }
+      }
+      case StructArray struct -> {
+        long[] digests = new long[count];
+        Arrays.fill(digests, secondSeed);
+        struct.children().forEach(child -> add(child, from, count, digests));
+        addAroundNulls(column, from, count, hashes, () -> addLongs(digests, count, hashes));
+      }
+      default -> {
+        for (int i = 0; i < count; i++) {
+          hashes[i] = mix(hashes[i] ^ digest(column, from + i));
+        }
       }
     }
   }
@@ -192,7 +199,7 @@ public final class RowHasher {
     int whole = size == 0 ? 0 : Math.max(count - (Long.BYTES - 1) / size, 0);
     long kept = ~(-1L << (8 * size));
     for (int i = 0; i < whole; i++) {
-      hashes[i] = mix(hashes[i] ^ (values.get(LONG, (long) size * i) & kept | (long) size << 56));
+      hashes[i] = mix(hashes[i] ^ ((values.get(LONG, (long) size * i) & kept) | (long) size << 56));
     }
     for (int i = whole; i < count; i++) {
       hashes[i] = mix(hashes[i] ^ digestRun(values, (long) size * i, size));

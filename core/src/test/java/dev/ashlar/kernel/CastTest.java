@@ -33,6 +33,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -196,6 +197,23 @@ class CastTest extends KernelFixture {
             (RunEndArray) Cast.cast(plain, Types.runEnd(Types.INT32, Types.INT32), pool)) {
       assertThat(runs.runEnds().toIntArray()).containsExactly(1024, 2048, 3001, 3072, 4096, 5000);
       assertThat(runs.toList()).isEqualTo(steps);
+    }
+  }
+
+  @Test
+  void manyRunsAreDecodedFromWithinOne() {
+    List<Long> steps =
+        LongStream.range(0, 9000)
+            .map(row -> row * row / 40_000)
+            .mapToObj(step -> step % 7 == 3 ? null : -step)
+            .toList();
+    for (DataType type : List.of(Types.INT32, Types.INT64)) {
+      try (Array runs = Array.from(Types.runEnd(Types.INT16, type), steps, pool);
+          Array part = runs.slice(50, 8900);
+          Array expected = Array.from(type, steps.subList(50, 8950), pool);
+          Array decoded = Cast.decode(part, pool)) {
+        assertThat(decoded).isEqualTo(expected);
+      }
     }
   }
 

@@ -186,17 +186,23 @@ class MemoryPoolTest {
     }
   }
 
-  @Test
-  void slabsThatEmptyOutOfOrderAreFreedToo() {
+  /** In order, whole slabs wait for other sizes; out of order, none is empty until late. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void idleSlabsStayWithinTheirBoundAndGoWithThePool(boolean shuffled) {
+    List<MemorySegment> stale;
     try (MemoryPool pool = MemoryPool.builder().backend(Backend.PORTABLE).limit(64 << 20).build()) {
       List<Buffer> buffers = new ArrayList<>();
       IntStream.range(0, 12_000).forEach(_ -> buffers.add(pool.allocate(4096)));
-      List<MemorySegment> stale = buffers.stream().map(Buffer::segment).toList();
-      Collections.shuffle(buffers, new Random(1));
+      stale = buffers.stream().map(Buffer::segment).toList();
+      if (shuffled) {
+        Collections.shuffle(buffers, new Random(1));
+      }
       buffers.forEach(Buffer::close);
       long kept = 4096 * stale.stream().filter(segment -> segment.scope().isAlive()).count();
       assertThat(kept).isLessThanOrEqualTo(pool.limit() / 16);
     }
+    assertThat(stale).noneMatch(segment -> segment.scope().isAlive());
   }
 
   /** The buffers are never touched, so they cost addresses only. */

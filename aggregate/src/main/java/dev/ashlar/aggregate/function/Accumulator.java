@@ -74,6 +74,11 @@ public final class Accumulator implements AutoCloseable {
     return signature;
   }
 
+  /** Whether a group is known to be a few bytes off the heap, which nothing ever has to move. */
+  public boolean isFlat() {
+    return state.isFlat();
+  }
+
   /** Makes room at once for about as many groups in all. */
   public void expect(int groups) {
     state.expect(groups);

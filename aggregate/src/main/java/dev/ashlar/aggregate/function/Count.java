@@ -28,6 +28,11 @@ final class Count extends GroupState {
   }
 
   @Override
+  boolean isFlat() {
+    return true;
+  }
+
+  @Override
   protected void update(GroupedRows rows) {
     tally(counts, rows);
   }

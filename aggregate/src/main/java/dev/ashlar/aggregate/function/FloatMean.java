@@ -31,6 +31,11 @@ final class FloatMean extends GroupState {
   }
 
   @Override
+  boolean isFlat() {
+    return true;
+  }
+
+  @Override
   protected void update(GroupedRows rows) {
     if (totals.size() <= rows.count() / 8) {
       addBySubtotals(rows.groups(), rows.doubles(0), rows.count());

@@ -191,15 +191,15 @@ final class GroupSets implements AutoCloseable {
       // Each of these is negative for true.
       long absent =
           notZero(a ^ value) & notZero(b ^ value) & notZero(c ^ value) & notZero(d ^ value);
-      long room = (tally | 1) - (1L << bits(tables.get(LONG, at))) & ~notZero(d);
+      long room = ((tally | 1) - (1L << bits(tables.get(LONG, at)))) & ~notZero(d);
       long adds = (absent & room) >> 63;
-      slots.set(LONG, homes[i], a ^ (a ^ value) & adds);
-      slots.set(LONG, homes[i] + 8, b ^ (b ^ a) & adds);
-      slots.set(LONG, homes[i] + 16, c ^ (c ^ b) & adds);
-      slots.set(LONG, homes[i] + 24, d ^ (d ^ c) & adds);
+      slots.set(LONG, homes[i], a ^ ((a ^ value) & adds));
+      slots.set(LONG, homes[i] + 8, b ^ ((b ^ a) & adds));
+      slots.set(LONG, homes[i] + 16, c ^ ((c ^ b) & adds));
+      slots.set(LONG, homes[i] + 24, d ^ ((d ^ c) & adds));
       tables.set(LONG, at + 8, tally - 2 * adds);
       pending[left] = i;
-      left += (int) ((absent & ~room | ~notZero(value)) >>> 63);
+      left += (int) (((absent & ~room) | ~notZero(value)) >>> 63);
     }
     return left;
   }
@@ -315,6 +315,6 @@ final class GroupSets implements AutoCloseable {
 
   /** Returns the offset of a value's first slot within its table. */
   private static long home(long head, long hash) {
-    return 8 * (hash >>> 32 << bits(head) >>> 32) & -BUCKET_BYTES;
+    return (8 * (hash >>> 32 << bits(head) >>> 32)) & -BUCKET_BYTES;
   }
 }

@@ -79,6 +79,11 @@ public abstract class GroupState implements AutoCloseable {
     vectors.forEach(FixedVector::close);
   }
 
+  /** See {@link Accumulator#isFlat}. */
+  boolean isFlat() {
+    return false;
+  }
+
   final void expect(int groups) {
     vectors.forEach(vector -> vector.reserve(Math.max(groups - vector.size(), 0)));
   }

@@ -56,6 +56,11 @@ final class Moments extends GroupState {
   }
 
   @Override
+  boolean isFlat() {
+    return true;
+  }
+
+  @Override
   protected void update(GroupedRows rows) {
     if (statistic.isPaired()) {
       addPairs(moments.segment(), rows.groups(), rows.doubles(0), rows.doubles(1), rows.count());

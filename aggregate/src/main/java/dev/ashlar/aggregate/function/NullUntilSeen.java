@@ -51,6 +51,11 @@ abstract class NullUntilSeen extends GroupState {
   }
 
   @Override
+  final boolean isFlat() {
+    return true;
+  }
+
+  @Override
   protected void growTo(int groups) {
     int before = seen.size();
     seen.growTo(groups);

@@ -32,7 +32,7 @@ public final class GroupKeys implements GroupBlocks, AutoCloseable {
     RISING,
     /** The keys pack into so few bits that they index an array of ids. */
     ARRAY,
-    /** The keys pack into one or two words, which a hash table holds in its slots. */
+    /** The keys pack into one or two words, which a hash table keeps beside its buckets. */
     PACKED,
     /** A table of hash tags points at the stored keys. Takes every type. */
     GENERAL
@@ -165,7 +165,7 @@ public final class GroupKeys implements GroupBlocks, AutoCloseable {
 
   /** Returns the bytes of memory that the keys and their index hold. */
   public long allocatedBytes() {
-    return stored.columns().allocatedBytes()
+    return stored.allocatedBytes()
         + packer.allocatedBytes()
         + general.allocatedBytes()
         + (packed == null ? 0 : packed.allocatedBytes());

@@ -26,6 +26,9 @@ import java.util.Objects;
 
 /** The distinct keys in the form that suits the table, and their way back to the caller's types. */
 final class KeyColumns implements AutoCloseable {
+  /** Shared offsets stay until the table closes, so they must be small. */
+  private static final int MOST_EVEN_ROWS = 1 << 16;
+
   private final List<DataType> outputTypes;
   private final MemoryPool pool;
   private final Columns columns;
@@ -43,6 +46,11 @@ final class KeyColumns implements AutoCloseable {
     this.evenStrings = Owned.create(types.size(), _ -> new EvenStrings(pool));
     this.meanLengths = new double[types.size()];
     this.lastInputTypes = types.toArray(DataType[]::new);
+  }
+
+  long allocatedBytes() {
+    return columns.allocatedBytes()
+        + evenStrings.stream().mapToLong(EvenStrings::allocatedBytes).sum();
   }
 
   Columns columns() {
@@ -102,6 +110,7 @@ final class KeyColumns implements AutoCloseable {
     if (outputTypes.get(index) instanceof BytesType type
         && type.addressing() == Addressing.OFFSETS
         && stored instanceof OffsetBytesArray strings
+        && length <= MOST_EVEN_ROWS
         && strings.data().size() <= Integer.MAX_VALUE) {
       int size = Jit.intApart(() -> strings.commonSize(0, length));
       if (size >= 0) {

@@ -171,7 +171,6 @@ abstract sealed class KeyWords implements AutoCloseable
       return commonSize;
     }
 
-    /** Returns the sizes ORed together, which is cheaper than their maximum and nearly as tight. */
     private static int readUnevenly(
         OffsetBytesArray column, int from, int count, int index, long[] target) {
       MemorySegment offsets = column.offsets().segment().asSlice(4L * from);
@@ -195,6 +194,7 @@ abstract sealed class KeyWords implements AutoCloseable
       return rows;
     }
 
+    /** Returns the sizes ORed together, which is cheaper than their maximum and nearly as tight. */
     private static int readHeads(
         MemorySegment offsets, MemorySegment data, int count, long[] target) {
       int sizes = 0;

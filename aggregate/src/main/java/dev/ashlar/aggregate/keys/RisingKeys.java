@@ -22,7 +22,7 @@ final class RisingKeys {
         || column.type() instanceof FloatType
         || column.type().byteWidth() > Long.BYTES
         || Integer.bitCount(column.type().byteWidth()) != 1
-        || column.nullCount() > 0) {
+        || hasNulls(column, from, count)) {
       return false;
     }
     values =
@@ -62,6 +62,14 @@ final class RisingKeys {
 
   void commit(int count) {
     last = values[count - 1];
+  }
+
+  private static boolean hasNulls(Array column, int from, int count) {
+    long nulls = 0;
+    for (long base = 0; column.mayHaveNulls() && base < count; base += 64) {
+      nulls |= ~column.validWord(from + (int) base) & (-1L >>> Math.max(64 - (count - base), 0));
+    }
+    return nulls != 0;
   }
 
   private void read(FixedWidthArray column, int from, int count) {

@@ -130,7 +130,7 @@ final class WordIndex implements PackedIndex {
     for (int i = from; i < to; i++) {
       long bucket = home(hashes[i], table.byteSize());
       int bit = Long.numberOfTrailingZeros(matches(table.get(LONG, bucket), tag(hashes[i])));
-      ids[i] = table.get(INT, idOffset(bucket, bit >>> 3 & 7)) | -(bit >>> 6);
+      ids[i] = table.get(INT, idOffset(bucket, (bit >>> 3) & 7)) | -(bit >>> 6);
     }
   }
 
@@ -223,18 +223,18 @@ final class WordIndex implements PackedIndex {
   }
 
   private static long home(long hash, long tableBytes) {
-    return ((hash >>> 32) * (tableBytes >>> 5) >>> 32) << 5;
+    return (((hash >>> 32) * (tableBytes >>> 5)) >>> 32) << 5;
   }
 
   /** At least two, so that no free place {@link #matches}. */
   private static long tag(long hash) {
-    return ((hash & 0xFFFF_FFFFL) * 254 >>> 32) + 2;
+    return (((hash & 0xFFFF_FFFFL) * 254) >>> 32) + 2;
   }
 
   /** Sets the top bit of each byte that is the tag, and at times of a byte that follows one. */
   private static long matches(long tags, long tag) {
-    long differences = tags ^ tag * ONES;
-    return (differences - ONES) & ~differences & 0x80 * ONES;
+    long differences = tags ^ (tag * ONES);
+    return (differences - ONES) & ~differences & (0x80 * ONES);
   }
 
   private static boolean isFull(long tags) {

@@ -40,6 +40,10 @@ public final class EvenStrings implements AutoCloseable {
     }
   }
 
+  public long allocatedBytes() {
+    return offsets.size();
+  }
+
   private static void count(MemorySegment starts, int length, int size) {
     for (int row = 0; row <= length; row++) {
       starts.set(INT, 4L * row, row * size);

@@ -21,6 +21,9 @@ import java.lang.foreign.MemorySegment;
  * them. Not thread-safe.
  */
 public final class RowMatcher {
+  /** The strings of this many rows stay in the near caches once fetched. */
+  private static final int BLOCK_ROWS = 128;
+
   private final RowEquality equality;
   private final Runs lefts = new Runs();
   private final Runs rights = new Runs();
@@ -60,7 +63,7 @@ public final class RowMatcher {
     if (pending.length < count) {
       pending = new int[Math.max(count, 2 * pending.length)];
       unequal = new boolean[pending.length];
-      wanted = new long[3 * pending.length];
+      wanted = new long[3 * Math.min(pending.length, BLOCK_ROWS)];
     }
     boolean nulls = left.mayHaveNulls() || right.mayHaveNulls();
     if (!nulls && left instanceof StructArray a && right instanceof StructArray b) {
@@ -99,13 +102,18 @@ public final class RowMatcher {
     rights.locate(b, rightRows, count);
     if (any instanceof OffsetBytesArray a) {
       lefts.locate(a, leftRows, count);
-      int undecided = compareSizes(lefts.sizes, count);
-      fetch(b.data().segment(), undecided);
-      Jit.apart(() -> compareRuns(a.data().segment(), b.data().segment(), undecided));
     } else {
-      int undecided = compareSizes(sizesOf(any, leftRows, count), count);
-      fetch(b.data().segment(), undecided);
-      Jit.apart(() -> compareViews(any, leftRows, b.data().segment(), undecided));
+      readSizes(any, leftRows, count);
+    }
+    MemorySegment stored = b.data().segment();
+    for (int done = 0, undecided = compareSizes(count); done < undecided; done += BLOCK_ROWS) {
+      int from = done;
+      int to = Math.min(from + BLOCK_ROWS, undecided);
+      fetch(stored, from, to);
+      Jit.apart(
+          any instanceof OffsetBytesArray a
+              ? () -> compareRuns(a.data().segment(), stored, from, to)
+              : () -> compareViews(any, leftRows, stored, from, to));
     }
     return true;
   }
@@ -135,16 +143,16 @@ public final class RowMatcher {
   }
 
   /** A view under a null may point anywhere, so it counts as empty. */
-  private int[] sizesOf(BytesArray views, int[] rows, int count) {
+  private void readSizes(BytesArray views, int[] rows, int count) {
     lefts.makeRoom(count);
     for (int i = 0; i < count; i++) {
       lefts.sizes[i] = views.isNull(rows[i]) ? 0 : views.size(rows[i]);
     }
-    return lefts.sizes;
   }
 
   /** Lists in {@link #pending} the pairs that their sizes do not settle, and returns how many. */
-  private int compareSizes(int[] leftSizes, int count) {
+  private int compareSizes(int count) {
+    int[] leftSizes = lefts.sizes;
     int[] rightSizes = rights.sizes;
     int undecided = 0;
     for (int i = 0; i < count; i++) {
@@ -155,26 +163,26 @@ public final class RowMatcher {
     return undecided;
   }
 
-  private void fetch(MemorySegment right, int undecided) {
-    for (int k = 0; k < undecided; k++) {
-      long start = rights.starts[pending[k]];
-      int last = rights.sizes[pending[k]] - 1;
+  private void fetch(MemorySegment right, int from, int to) {
+    for (int k = 0; k < to - from; k++) {
+      long start = rights.starts[pending[from + k]];
+      int last = rights.sizes[pending[from + k]] - 1;
       wanted[3 * k] = start;
       wanted[3 * k + 1] = start + (last >> 1);
       wanted[3 * k + 2] = start + last;
     }
-    Prefetch.bytes(right, wanted, 0, 3 * undecided, 0);
+    Prefetch.bytes(right, wanted, 0, 3 * (to - from), 0);
   }
 
-  private void compareRuns(MemorySegment left, MemorySegment right, int undecided) {
-    for (int k = 0; k < undecided; k++) {
+  private void compareRuns(MemorySegment left, MemorySegment right, int from, int to) {
+    for (int k = from; k < to; k++) {
       int i = pending[k];
       unequal[i] = !Bytes.equal(left, lefts.starts[i], right, rights.starts[i], rights.sizes[i]);
     }
   }
 
-  private void compareViews(BytesArray left, int[] rows, MemorySegment right, int undecided) {
-    for (int k = 0; k < undecided; k++) {
+  private void compareViews(BytesArray left, int[] rows, MemorySegment right, int from, int to) {
+    for (int k = from; k < to; k++) {
       int i = pending[k];
       unequal[i] =
           !Bytes.equal(

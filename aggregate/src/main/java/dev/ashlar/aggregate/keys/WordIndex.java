@@ -3,6 +3,7 @@ package dev.ashlar.aggregate.keys;
 import static dev.ashlar.memory.Layouts.INT;
 import static dev.ashlar.memory.Layouts.LONG;
 
+import dev.ashlar.array.Chunks;
 import dev.ashlar.array.RowHasher;
 import dev.ashlar.internal.Bytes;
 import dev.ashlar.internal.Jit;
@@ -61,7 +62,8 @@ final class WordIndex implements PackedIndex {
     this.hasher = hasher;
     this.pool = pool;
     try {
-      resize(groups);
+      // The slack is for a chunk, which needs room even if its keys turn out to be known.
+      resize((long) groups + Math.min(groups / 4, Chunks.SIZE));
     } catch (RuntimeException refusal) {
       close();
       throw refusal;

@@ -62,9 +62,9 @@ final class GroupTable implements AutoCloseable {
     return flat && inPlace && isRising() && size < Integer.MAX_VALUE / 2;
   }
 
-  /** Whether its groups are few bytes, and so cheap to move to partitions. */
-  boolean hasSmallGroups() {
-    return flat && keys.mode() != GroupKeys.Mode.GENERAL;
+  /** Whether it hashes rows that are only a few bytes, and so cheap to partition instead. */
+  boolean hashesSmallRows() {
+    return flat && keys.mode() == GroupKeys.Mode.PACKED;
   }
 
   boolean isRising() {

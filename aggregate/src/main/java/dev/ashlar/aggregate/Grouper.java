@@ -81,7 +81,7 @@ final class Grouper implements AutoCloseable {
 
   /** Adds a slice of rows, to the table or past it. */
   void add(Rows rows) {
-    due |= isFull() && !table.growsFreely();
+    due |= isFull() && !(table.growsFreely() && (retired == null || table.staysRising(rows)));
     if (splittable && due && retired == null) {
       retire();
     }
@@ -96,7 +96,7 @@ final class Grouper implements AutoCloseable {
         // A partition's keys are mostly new by nature, and splitting again would not change that.
         due =
             reduction.shouldRetire(rows.count(), groups())
-                || (reduction.hasLongTail() && table.hasSmallGroups());
+                || (reduction.hasLongTail() && table.hashesSmallRows());
       }
     }
     drainRetired(rows.count(), false);

@@ -5,6 +5,7 @@ import static dev.ashlar.memory.Layouts.LONG;
 
 import dev.ashlar.array.ViewChecks.Marks;
 import dev.ashlar.internal.Bytes;
+import dev.ashlar.internal.Reads;
 import dev.ashlar.internal.VectorApi;
 import java.lang.foreign.MemorySegment;
 

@@ -3,6 +3,7 @@ package dev.ashlar.array;
 import static dev.ashlar.memory.Layouts.BYTE;
 import static dev.ashlar.memory.Layouts.INT;
 
+import dev.ashlar.internal.Reads;
 import dev.ashlar.memory.Bitmap;
 import dev.ashlar.memory.Buffer;
 import dev.ashlar.memory.Owned;

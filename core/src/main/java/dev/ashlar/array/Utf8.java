@@ -4,6 +4,7 @@ import static dev.ashlar.memory.Layouts.INT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ashlar.internal.Bytes;
+import dev.ashlar.internal.Reads;
 import java.lang.foreign.MemorySegment;
 
 /**

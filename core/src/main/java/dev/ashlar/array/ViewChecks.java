@@ -2,6 +2,7 @@ package dev.ashlar.array;
 
 import static dev.ashlar.array.ViewArray.VIEW_BYTES;
 
+import dev.ashlar.internal.Reads;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Comparator;

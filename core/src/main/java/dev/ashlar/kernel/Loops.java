@@ -6,6 +6,7 @@ import static dev.ashlar.memory.Layouts.INT;
 import static dev.ashlar.memory.Layouts.LONG;
 
 import dev.ashlar.internal.Gather;
+import dev.ashlar.internal.Reads;
 import dev.ashlar.internal.VectorApi;
 import java.lang.foreign.MemorySegment;
 
@@ -29,7 +30,7 @@ sealed class Loops permits VectorLoops {
   /** As {@link Search#indexOf}, for ints. */
   int indexOfInt(MemorySegment values, long at, int count, int key) {
     for (int i = 0; i < count; i++) {
-      if (values.get(INT, at + 4L * i) == key) {
+      if (Reads.getInt(values, at + 4L * i) == key) {
         return i;
       }
     }
@@ -39,7 +40,7 @@ sealed class Loops permits VectorLoops {
   /** As {@link Search#indexOf}, for longs. */
   int indexOfLong(MemorySegment values, long at, int count, long key) {
     for (int i = 0; i < count; i++) {
-      if (values.get(LONG, at + 8L * i) == key) {
+      if (Reads.getLong(values, at + 8L * i) == key) {
         return i;
       }
     }
@@ -205,7 +206,7 @@ sealed class Loops permits VectorLoops {
   long sumInts(MemorySegment values, long at, int count) {
     long sum = 0;
     for (int i = 0; i < count; i++) {
-      sum += values.get(INT, at + 4L * i);
+      sum += Reads.getInt(values, at + 4L * i);
     }
     return sum;
   }
@@ -214,7 +215,7 @@ sealed class Loops permits VectorLoops {
   long sumLongs(MemorySegment values, long at, int count, int shift) {
     long sum = 0;
     for (int i = 0; i < count; i++) {
-      sum += values.get(LONG, at + 8L * i) >> shift;
+      sum += Reads.getLong(values, at + 8L * i) >> shift;
     }
     return sum;
   }
@@ -223,7 +224,7 @@ sealed class Loops permits VectorLoops {
   int leastInt(MemorySegment values, long at, int count, int flip) {
     int least = Integer.MAX_VALUE;
     for (int i = 0; i < count; i++) {
-      least = Math.min(least, values.get(INT, at + 4L * i) ^ flip);
+      least = Math.min(least, Reads.getInt(values, at + 4L * i) ^ flip);
     }
     return least;
   }
@@ -232,7 +233,7 @@ sealed class Loops permits VectorLoops {
   long leastLong(MemorySegment values, long at, int count, long flip) {
     long least = Long.MAX_VALUE;
     for (int i = 0; i < count; i++) {
-      least = Math.min(least, values.get(LONG, at + 8L * i) ^ flip);
+      least = Math.min(least, Reads.getLong(values, at + 8L * i) ^ flip);
     }
     return least;
   }

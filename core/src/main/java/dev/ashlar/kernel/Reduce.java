@@ -1,11 +1,7 @@
 package dev.ashlar.kernel;
 
-import static dev.ashlar.memory.Layouts.BYTE;
-import static dev.ashlar.memory.Layouts.INT;
-import static dev.ashlar.memory.Layouts.LONG;
-import static dev.ashlar.memory.Layouts.SHORT;
-
 import dev.ashlar.array.FixedWidthArray;
+import dev.ashlar.internal.Reads;
 import dev.ashlar.memory.Resource.Hold;
 import dev.ashlar.type.DataType;
 import dev.ashlar.type.DataType.FloatType;
@@ -43,11 +39,12 @@ public final class Reduce {
       count = step(hasNulls, numbers.length() - from);
       long at = position(numbers, from, type.byteWidth());
       long nulls = hasNulls ? nulls(numbers, from, count) : 0;
+      // Nulls are usually few, so it is cheaper to add them too, and take them off.
       if (nulls != 0) {
-        long valid = ~nulls & Bits.first(count);
-        wrapped += sumValid(values, at, valid, type, 0);
-        highHalves += type.bits() == 64 ? sumValid(values, at, valid, type, 32) : 0;
-      } else if (type.bits() == 64) {
+        wrapped -= sumSome(values, at, nulls, type, 0);
+        highHalves -= type.bits() == 64 ? sumSome(values, at, nulls, type, 32) : 0;
+      }
+      if (type.bits() == 64) {
         wrapped += Loops.BEST.sumLongs(values, at, count, 0);
         highHalves += Loops.BEST.sumLongs(values, at, count, 32);
       } else if (type.bits() == 32 && type.signed()) {
@@ -232,17 +229,33 @@ public final class Reduce {
   }
 
   private static long sumAll(MemorySegment values, long at, int count, IntType type) {
+    // A loop for each width, because the compiler moves only so many tests out of one loop.
+    long mask = type.signed() ? -1 : type.max();
     long sum = 0;
-    for (int i = 0; i < count; i++) {
-      sum += integer(values, at, i, type);
+    switch (type.bits()) {
+      case 8 -> {
+        for (int i = 0; i < count; i++) {
+          sum += Reads.getByte(values, at + i) & mask;
+        }
+      }
+      case 16 -> {
+        for (int i = 0; i < count; i++) {
+          sum += Reads.getShort(values, at + 2L * i) & mask;
+        }
+      }
+      default -> {
+        for (int i = 0; i < count; i++) {
+          sum += Reads.getInt(values, at + 4L * i) & mask;
+        }
+      }
     }
     return sum;
   }
 
-  private static long sumValid(MemorySegment values, long at, long valid, IntType type, int shift) {
+  private static long sumSome(MemorySegment values, long at, long rows, IntType type, int shift) {
     long sum = 0;
-    for (; valid != 0; valid &= valid - 1) {
-      sum += integer(values, at, Long.numberOfTrailingZeros(valid), type) >> shift;
+    for (; rows != 0; rows &= rows - 1) {
+      sum += integer(values, at, Long.numberOfTrailingZeros(rows), type) >> shift;
     }
     return sum;
   }
@@ -278,10 +291,10 @@ public final class Reduce {
   private static long integer(MemorySegment values, long at, int index, IntType type) {
     long value =
         switch (type.bits()) {
-          case 8 -> values.get(BYTE, at + index);
-          case 16 -> values.get(SHORT, at + 2L * index);
-          case 32 -> values.get(INT, at + 4L * index);
-          default -> values.get(LONG, at + 8L * index);
+          case 8 -> Reads.getByte(values, at + index);
+          case 16 -> Reads.getShort(values, at + 2L * index);
+          case 32 -> Reads.getInt(values, at + 4L * index);
+          default -> Reads.getLong(values, at + 8L * index);
         };
     return type.signed() ? value : value & type.max();
   }

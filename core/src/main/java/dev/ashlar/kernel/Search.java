@@ -1,10 +1,9 @@
 package dev.ashlar.kernel;
 
-import static dev.ashlar.memory.Layouts.BYTE;
 import static dev.ashlar.memory.Layouts.DOUBLE;
 import static dev.ashlar.memory.Layouts.FLOAT;
-import static dev.ashlar.memory.Layouts.SHORT;
 
+import dev.ashlar.internal.Reads;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 
@@ -32,7 +31,7 @@ public final class Search {
 
   private static int indexOfByte(MemorySegment values, long at, int count, byte key) {
     for (int i = 0; i < count; i++) {
-      if (values.get(BYTE, at + i) == key) {
+      if (Reads.getByte(values, at + i) == key) {
         return i;
       }
     }
@@ -41,7 +40,7 @@ public final class Search {
 
   private static int indexOfShort(MemorySegment values, long at, int count, short key) {
     for (int i = 0; i < count; i++) {
-      if (values.get(SHORT, at + 2L * i) == key) {
+      if (Reads.getShort(values, at + 2L * i) == key) {
         return i;
       }
     }

@@ -8,6 +8,7 @@ import static dev.ashlar.memory.Layouts.LONG;
 import dev.ashlar.array.OffsetBytesArray;
 import dev.ashlar.array.ViewArray;
 import dev.ashlar.internal.Jit;
+import dev.ashlar.internal.Reads;
 import dev.ashlar.memory.Bitmap;
 import dev.ashlar.memory.Buffer;
 import dev.ashlar.memory.Owned;
@@ -104,14 +105,14 @@ public final class ViewWriter implements AutoCloseable {
     MemorySegment offsets = source.offsets().segment();
     MemorySegment data = source.data().segment();
     for (int i = 0; i < count; i++) {
-      long startAndEnd = offsets.get(LONG, 4L * rows[i]);
+      long startAndEnd = Reads.getLong(offsets, 4L * rows[i]);
       int start = (int) startAndEnd;
       int size = (int) (startAndEnd >>> 32) - start;
       if (size <= MAX_INLINE) {
         return i;
       }
       target.set(INT, 16L * i, size);
-      target.set(INT, 16L * i + 4, data.get(INT, start));
+      target.set(INT, 16L * i + 4, Reads.getInt(data, start));
       target.set(LONG, 16L * i + 8, (start - base) << 32);
     }
     return count;
@@ -123,14 +124,14 @@ public final class ViewWriter implements AutoCloseable {
     MemorySegment data = source.data().segment();
     long last = data.byteSize() - MAX_INLINE;
     for (int i = from; i < count; i++) {
-      long startAndEnd = offsets.get(LONG, 4L * rows[i]);
+      long startAndEnd = Reads.getLong(offsets, 4L * rows[i]);
       int start = (int) startAndEnd;
       int size = (int) (startAndEnd >>> 32) - start;
       if (size > MAX_INLINE || start > last) {
         return i;
       }
-      target.set(LONG, 16L * i, size | ((data.get(INT, start) & FIRST_FOUR[size & 15]) << 32));
-      target.set(LONG, 16L * i + 8, data.get(LONG, start + 4L) & NEXT_EIGHT[size & 15]);
+      target.set(LONG, 16L * i, size | ((Reads.getInt(data, start) & FIRST_FOUR[size & 15]) << 32));
+      target.set(LONG, 16L * i + 8, Reads.getLong(data, start + 4L) & NEXT_EIGHT[size & 15]);
     }
     return count;
   }
@@ -166,8 +167,8 @@ public final class ViewWriter implements AutoCloseable {
       }
       int size = sizes[i];
       int kind = Math.min(size, MAX_INLINE + 1) & 15;
-      long prefix = data.get(INT, start) & FIRST_FOUR[kind];
-      long rest = data.get(LONG, start + 4) & NEXT_EIGHT[kind];
+      long prefix = Reads.getInt(data, start) & FIRST_FOUR[kind];
+      long rest = Reads.getLong(data, start + 4) & NEXT_EIGHT[kind];
       target.set(LONG, 16L * i, size | (prefix << 32));
       target.set(LONG, 16L * i + 8, rest | (place(start) & ((MAX_INLINE - size) >> 31)));
     }

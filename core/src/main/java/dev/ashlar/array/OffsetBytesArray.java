@@ -74,14 +74,14 @@ public final class OffsetBytesArray extends BytesArray {
     MemorySegment stored = offsets().segment();
     if (offsetWidth == Integer.BYTES) {
       for (int i = 0; i < count; i++) {
-        long startAndEnd = Reads.getLong(stored, 4L * rows[from + i]);
+        long startAndEnd = stored.get(LONG, 4L * rows[from + i]);
         positions[i] = (int) startAndEnd;
         sizes[i] = (int) (startAndEnd >>> 32) - (int) startAndEnd;
       }
     } else {
       for (int i = 0; i < count; i++) {
-        positions[i] = Reads.getLong(stored, 8L * rows[from + i]);
-        sizes[i] = (int) (Reads.getLong(stored, 8L * rows[from + i] + 8) - positions[i]);
+        positions[i] = stored.get(LONG, 8L * rows[from + i]);
+        sizes[i] = (int) (stored.get(LONG, 8L * rows[from + i] + 8) - positions[i]);
       }
     }
   }

@@ -18,7 +18,7 @@ public final class Bytes {
       return wordAtEnd(bytes, at, length);
     }
     // Two shifts, because Java takes a shift by 64 for a shift by 0.
-    return Reads.getLong(bytes, at) & ~(-1L << (4 * length) << (4 * length));
+    return bytes.get(LONG, at) & ~(-1L << (4 * length) << (4 * length));
   }
 
   /**

@@ -22,7 +22,7 @@ sealed class Loops permits VectorLoops {
   /** The room that a target needs after its last value, for the loops that say so. */
   static final int SLACK = 32;
 
-  /** Writes the 16-byte values that {@code count} rows name to the start of {@code target}. */
+  /** Writes the 16-byte values that {@code count} rows name to {@code target}. Both are native. */
   void gather16(MemorySegment source, int[] rows, int count, MemorySegment target) {
     Gather.values(source, 16, rows, 0, count, target);
   }
@@ -92,7 +92,7 @@ sealed class Loops permits VectorLoops {
   }
 
   /**
-   * Copies runs of bytes in order, from run {@code from} on: run {@code i} goes from {@code
+   * Copies runs of native bytes in order, from run {@code from} on: run {@code i} goes from {@code
    * starts[i]} to between {@code bounds[i]} and {@code bounds[i + 1]}. Up to {@link #SLACK} bytes
    * after it are spoilt. Stops at a run that is better copied in bulk, and returns its index.
    */
@@ -275,7 +275,9 @@ sealed class Loops permits VectorLoops {
   }
 
   static double floating(MemorySegment values, long at, int index, int width) {
-    return width == 8 ? values.get(DOUBLE, at + 8L * index) : values.get(FLOAT, at + 4L * index);
+    return width == 8
+        ? Double.longBitsToDouble(Reads.getLong(values, at + 8L * index))
+        : Float.intBitsToFloat(Reads.getInt(values, at + 4L * index));
   }
 
   // These give one or zero. A conditional would become a branch after skewed data.

@@ -48,9 +48,12 @@ final class VectorLoops extends Loops {
 
   @Override
   void gather16(MemorySegment source, int[] rows, int count, MemorySegment target) {
+    // The API's own code has met other kinds of segment, even if this loop has not.
+    MemorySegment from = NATIVE.cast(source);
+    MemorySegment to = NATIVE.cast(target);
     for (int i = 0; i < count; i++) {
-      ByteVector.fromMemorySegment(ByteVector.SPECIES_128, source, 16L * rows[i], LITTLE_ENDIAN)
-          .intoMemorySegment(target, 16L * i, LITTLE_ENDIAN);
+      ByteVector.fromMemorySegment(ByteVector.SPECIES_128, from, 16L * rows[i], LITTLE_ENDIAN)
+          .intoMemorySegment(to, 16L * i, LITTLE_ENDIAN);
     }
   }
 
@@ -199,15 +202,16 @@ final class VectorLoops extends Loops {
       }
       // The second move repeats the first for a short run, which costs less than a wrong guess.
       int second = Math.max(size - 32, 0);
-      load32(source, starts[i]).intoMemorySegment(target, bounds[i], LITTLE_ENDIAN);
+      load32(source, starts[i]).intoMemorySegment(NATIVE.cast(target), bounds[i], LITTLE_ENDIAN);
       load32(source, starts[i] + second)
-          .intoMemorySegment(target, bounds[i] + second, LITTLE_ENDIAN);
+          .intoMemorySegment(NATIVE.cast(target), bounds[i] + second, LITTLE_ENDIAN);
     }
     return count;
   }
 
   private static ByteVector load32(MemorySegment source, long at) {
-    return ByteVector.fromMemorySegment(ByteVector.SPECIES_256, source, at, LITTLE_ENDIAN);
+    return ByteVector.fromMemorySegment(
+        ByteVector.SPECIES_256, NATIVE.cast(source), at, LITTLE_ENDIAN);
   }
 
   /** By a table, because the API's own {@code compress} is emulated on JDK 22 without AVX-512. */

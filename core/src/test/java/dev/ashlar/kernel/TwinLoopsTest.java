@@ -12,6 +12,7 @@ import dev.ashlar.testing.RandomData;
 import dev.ashlar.type.DataType.FixedWidth;
 import dev.ashlar.type.DataType.FloatType;
 import dev.ashlar.type.DataType.IntType;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
@@ -48,7 +49,7 @@ class TwinLoopsTest extends KernelFixture {
   void moves(@ForAll long seed) {
     RandomData data = new RandomData(seed);
     Random random = data.random();
-    MemorySegment source = MemorySegment.ofArray(data.bytes(1024));
+    MemorySegment source = Arena.ofAuto().allocateFrom(BYTE, data.bytes(1024));
     int width = data.pick(List.of(4, 8));
     long[] words = {random.nextLong(), data.pick(List.of(0L, -1L, random.nextLong()))};
     int[] rows = random.ints(5, 0, 64).toArray();
@@ -65,7 +66,7 @@ class TwinLoopsTest extends KernelFixture {
   }
 
   private static byte[] written(long size, Consumer<MemorySegment> writer) {
-    MemorySegment target = MemorySegment.ofArray(new byte[(int) size + Loops.SLACK]);
+    MemorySegment target = Arena.ofAuto().allocate(size + Loops.SLACK);
     writer.accept(target);
     return target.asSlice(0, size).toArray(BYTE);
   }

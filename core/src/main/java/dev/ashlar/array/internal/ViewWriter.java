@@ -8,7 +8,6 @@ import static dev.ashlar.memory.Layouts.LONG;
 import dev.ashlar.array.OffsetBytesArray;
 import dev.ashlar.array.ViewArray;
 import dev.ashlar.internal.Jit;
-import dev.ashlar.internal.Reads;
 import dev.ashlar.memory.Bitmap;
 import dev.ashlar.memory.Buffer;
 import dev.ashlar.memory.Owned;
@@ -42,6 +41,7 @@ public final class ViewWriter implements AutoCloseable {
   private long[] starts = {};
   private int[] sizes = {};
   private boolean outOfLine;
+  private boolean allLong = true;
 
   public ViewWriter(OffsetBytesArray source) {
     this.source = source;
@@ -56,12 +56,20 @@ public final class ViewWriter implements AutoCloseable {
 
   /** Writes a view for each of {@code count} rows to the start of {@code target}. */
   public void write(int[] rows, int count, MemorySegment target) {
+    if (source.isForeign()) {
+      writeEach(rows, count, target);
+      return;
+    }
     // Most columns have only long values or only short ones, and each kind has a leaner loop.
     int from = 0;
     if (source.type().addressing().offsetWidth() == Integer.BYTES) {
-      from = writeWhileLong(rows, count, target);
-      outOfLine |= from > 0;
-      from = writeWhileInline(rows, from, count, target);
+      allLong =
+          allLong
+              && count > 0
+              && source.size(rows[0]) > MAX_INLINE
+              && writeAsLong(rows, count, target);
+      outOfLine |= allLong;
+      from = allLong ? count : writeWhileInline(rows, count, target);
     }
     if (starts.length < Math.min(count - from, STEP)) {
       starts = new long[Math.min(count, STEP)];
@@ -84,7 +92,9 @@ public final class ViewWriter implements AutoCloseable {
       for (int i = 0; i < count; i++) {
         rows[i] = from + i;
       }
-      write(rows, count, target.asSlice((long) from * VIEW_BYTES));
+      MemorySegment rest = target.asSlice((long) from * VIEW_BYTES);
+      int step = count;
+      Jit.apart(() -> write(rows, step, rest));
     }
   }
 
@@ -100,38 +110,59 @@ public final class ViewWriter implements AutoCloseable {
     windows.close();
   }
 
-  /** Returns the index of the first value that is not long. */
-  private int writeWhileLong(int[] rows, int count, MemorySegment target) {
+  /**
+   * Keeps heap and mapped memory out of the other loops, which would stay slow for every caller.
+   */
+  private void writeEach(int[] rows, int count, MemorySegment target) {
+    for (int i = 0; i < count; i++) {
+      int size = source.size(rows[i]);
+      outOfLine |= size > MAX_INLINE;
+      writeOne(source.position(rows[i]), size, i, target);
+    }
+  }
+
+  private void writeOne(long start, int size, int index, MemorySegment target) {
+    long place = place(start);
+    MemorySegment data = source.data().segment();
+    ViewArray.writeView(target, index, data, start, size, (int) place, (int) (place >>> 32));
+  }
+
+  /**
+   * Returns whether all the values were long, as the first is. It does not stop at a short one:
+   * after columns that always stopped early, HotSpot deoptimised this loop at its end on every
+   * call.
+   */
+  private boolean writeAsLong(int[] rows, int count, MemorySegment target) {
     MemorySegment offsets = source.offsets().segment();
     MemorySegment data = source.data().segment();
+    int last = (int) Math.min(data.byteSize() - Integer.BYTES, Integer.MAX_VALUE);
+    int signs = 0;
     for (int i = 0; i < count; i++) {
-      long startAndEnd = Reads.getLong(offsets, 4L * rows[i]);
+      long startAndEnd = offsets.get(LONG, 4L * rows[i]);
       int start = (int) startAndEnd;
       int size = (int) (startAndEnd >>> 32) - start;
-      if (size <= MAX_INLINE) {
-        return i;
-      }
+      signs |= size - (MAX_INLINE + 1);
       target.set(INT, 16L * i, size);
-      target.set(INT, 16L * i + 4, Reads.getInt(data, start));
+      target.set(INT, 16L * i + 4, data.get(INT, Math.min(start, last)));
       target.set(LONG, 16L * i + 8, (start - base) << 32);
     }
-    return count;
+    return signs >= 0;
   }
 
   /** Returns the index of the first value that is long, or too near the end of the data. */
-  private int writeWhileInline(int[] rows, int from, int count, MemorySegment target) {
+  private int writeWhileInline(int[] rows, int count, MemorySegment target) {
     MemorySegment offsets = source.offsets().segment();
     MemorySegment data = source.data().segment();
     long last = data.byteSize() - MAX_INLINE;
-    for (int i = from; i < count; i++) {
-      long startAndEnd = Reads.getLong(offsets, 4L * rows[i]);
+    for (int i = 0; i < count; i++) {
+      long startAndEnd = offsets.get(LONG, 4L * rows[i]);
       int start = (int) startAndEnd;
       int size = (int) (startAndEnd >>> 32) - start;
       if (size > MAX_INLINE || start > last) {
         return i;
       }
-      target.set(LONG, 16L * i, size | ((Reads.getInt(data, start) & FIRST_FOUR[size & 15]) << 32));
-      target.set(LONG, 16L * i + 8, Reads.getLong(data, start + 4L) & NEXT_EIGHT[size & 15]);
+      target.set(LONG, 16L * i, size | ((data.get(INT, start) & FIRST_FOUR[size & 15]) << 32));
+      target.set(LONG, 16L * i + 8, data.get(LONG, start + 4L) & NEXT_EIGHT[size & 15]);
     }
     return count;
   }
@@ -141,15 +172,7 @@ public final class ViewWriter implements AutoCloseable {
       outOfLine = sizes[i] > MAX_INLINE;
     }
     for (int i = 0; (i = writeWhileRoomy(i, count, target)) < count; i++) {
-      long place = place(starts[i]);
-      ViewArray.writeView(
-          target,
-          i,
-          source.data().segment(),
-          starts[i],
-          sizes[i],
-          (int) place,
-          (int) (place >>> 32));
+      writeOne(starts[i], sizes[i], i, target);
     }
   }
 
@@ -167,8 +190,8 @@ public final class ViewWriter implements AutoCloseable {
       }
       int size = sizes[i];
       int kind = Math.min(size, MAX_INLINE + 1) & 15;
-      long prefix = Reads.getInt(data, start) & FIRST_FOUR[kind];
-      long rest = Reads.getLong(data, start + 4) & NEXT_EIGHT[kind];
+      long prefix = data.get(INT, start) & FIRST_FOUR[kind];
+      long rest = data.get(LONG, start + 4) & NEXT_EIGHT[kind];
       target.set(LONG, 16L * i, size | (prefix << 32));
       target.set(LONG, 16L * i + 8, rest | (place(start) & ((MAX_INLINE - size) >> 31)));
     }

@@ -172,7 +172,8 @@ sealed class Checks permits VectorChecks {
       }
       chunk[0] = chunk[count];
     }
-    long rest = Bytes.word(text, start + words * Long.BYTES, (int) ((to - start) % Long.BYTES));
+    long rest =
+        Bytes.wordOfAnyKind(text, start + words * Long.BYTES, (int) ((to - start) % Long.BYTES));
     return (faults | Utf8.faults(chunk[0], rest)) == 0;
   }
 

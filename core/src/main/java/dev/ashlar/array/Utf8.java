@@ -34,7 +34,7 @@ public final class Utf8 {
     }
     long seen = 0;
     if (to - from < Long.BYTES) {
-      seen = Bytes.word(bytes, from, (int) (to - from));
+      seen = Bytes.wordOfAnyKind(bytes, from, (int) (to - from));
     } else {
       for (long at = from; at < to; at += Long.BYTES) {
         seen |= Reads.getLong(bytes, Math.min(at, to - Long.BYTES));
@@ -76,7 +76,7 @@ public final class Utf8 {
     long before = 0;
     // The last word is padded with zeros, which show up a sequence that is cut short.
     for (long at = from; at <= to; at += Long.BYTES) {
-      long word = Bytes.word(bytes, at, (int) Math.min(Long.BYTES, to - at));
+      long word = Bytes.wordOfAnyKind(bytes, at, (int) Math.min(Long.BYTES, to - at));
       if (!isAscii(before, word) && faults(before, word) != 0) {
         return false;
       }

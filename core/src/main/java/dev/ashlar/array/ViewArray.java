@@ -83,13 +83,13 @@ public final class ViewArray extends BytesArray {
       int buffer,
       int offset) {
     long at = (long) row * VIEW_BYTES;
-    views.set(LONG, at, size | Bytes.word(bytes, start, Math.min(size, 4)) << 32);
+    views.set(LONG, at, size | Bytes.wordOfAnyKind(bytes, start, Math.min(size, 4)) << 32);
     views.set(
         LONG,
         at + 8,
         size > MAX_INLINE
             ? buffer | (long) offset << 32
-            : Bytes.word(bytes, start + 4, Math.max(size - 4, 0)));
+            : Bytes.wordOfAnyKind(bytes, start + 4, Math.max(size - 4, 0)));
   }
 
   /** Returns the views, borrowed. */
@@ -142,7 +142,7 @@ public final class ViewArray extends BytesArray {
     if (size <= MAX_INLINE) {
       long end = (long) row * VIEW_BYTES + 4 + size;
       int padding = MAX_INLINE - size;
-      if (Bytes.word(views, end, Math.min(padding, 8)) != 0
+      if (Bytes.wordOfAnyKind(views, end, Math.min(padding, 8)) != 0
           || (padding > 8 && field(row, 3) != 0)) {
         throw invalid("the view of row %d is not padded with zeros", row);
       }

@@ -17,8 +17,19 @@ public final class Bytes {
     if (at > bytes.byteSize() - Long.BYTES) {
       return wordAtEnd(bytes, at, length);
     }
+    return bytes.get(LONG, at) & mask(length);
+  }
+
+  /** Like {@link #word}, for callers that meet heap and mapped memory and would slow that down. */
+  public static long wordOfAnyKind(MemorySegment bytes, long at, int length) {
+    return at > bytes.byteSize() - Long.BYTES
+        ? wordAtEnd(bytes, at, length)
+        : Reads.getLong(bytes, at) & mask(length);
+  }
+
+  private static long mask(int length) {
     // Two shifts, because Java takes a shift by 64 for a shift by 0.
-    return bytes.get(LONG, at) & ~(-1L << (4 * length) << (4 * length));
+    return ~(-1L << (4 * length) << (4 * length));
   }
 
   /**
@@ -27,7 +38,7 @@ public final class Bytes {
    */
   public static long wordWithin(MemorySegment bytes, long at, int length) {
     long start = Math.min(at, bytes.byteSize() - Long.BYTES);
-    return (bytes.get(LONG, start) >>> (8 * (at - start))) & ~(-1L << (4 * length) << (4 * length));
+    return (bytes.get(LONG, start) >>> (8 * (at - start))) & mask(length);
   }
 
   private static long wordAtEnd(MemorySegment bytes, long at, int length) {
@@ -41,7 +52,7 @@ public final class Bytes {
   /** Reads a {@link #word} of {@code length} bytes at each of {@code count} even steps. */
   public static void words(
       MemorySegment bytes, long at, int stride, int length, int count, long[] target) {
-    long mask = ~(-1L << (4 * length) << (4 * length));
+    long mask = mask(length);
     long room = bytes.byteSize() - Long.BYTES - at;
     int whole = room < 0 ? 0 : (int) Math.min(count, room / Math.max(stride, 1) + 1);
     for (int i = 0; i < whole; i++) {

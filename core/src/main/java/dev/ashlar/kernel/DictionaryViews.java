@@ -3,6 +3,7 @@ package dev.ashlar.kernel;
 import dev.ashlar.array.Array;
 import dev.ashlar.array.BytesArray;
 import dev.ashlar.array.DictionaryArray;
+import dev.ashlar.array.FixedWidthArray;
 import dev.ashlar.array.InvalidDataException;
 import dev.ashlar.array.OffsetBytesArray;
 import dev.ashlar.array.Utf8;
@@ -79,7 +80,8 @@ public final class DictionaryViews implements AutoCloseable {
     if (closed) {
       throw new IllegalStateException("this DictionaryViews is closed");
     }
-    try (Hold _ = array.hold()) {
+    try (Hold _ = array.hold();
+        Local<FixedWidthArray> localKeys = Local.of(array.keys(), pool)) {
       if (!(array.values() instanceof BytesArray values)) {
         throw new IllegalArgumentException("cannot cast " + array.type() + " to " + type);
       }
@@ -88,7 +90,7 @@ public final class DictionaryViews implements AutoCloseable {
       }
       dictionary = values.isWrapped() ? null : values;
       rowsSeen += array.length();
-      Indices keys = new Indices(array.keys(), values.length());
+      Indices keys = new Indices(localKeys.rows, values.length());
       boolean dense =
           strategy == Strategy.AUTOMATIC ? densePays(values) : strategy == Strategy.DENSE;
       // With no values every key is null, and there is none to write a view of.

@@ -49,21 +49,26 @@ final class Local<T extends Resource> implements AutoCloseable {
 
   /** For a kernel that reads values. */
   static <A extends Array> Local<A> of(A array, MemoryPool pool) {
-    return of(array, true, pool);
+    return of(array, Depth.ALL, pool);
   }
 
   /** For a kernel that moves rows: the dictionaries and views' bytes that it shares stay. */
   static <A extends Array> Local<A> toMove(A array, MemoryPool pool) {
-    return of(array, false, pool);
+    return of(array, Depth.ROWS, pool);
+  }
+
+  /** For a kernel that reads the keys of maps, and moves their values. */
+  static Local<Array> toSearch(Array maps, MemoryPool pool) {
+    return of(maps, Depth.KEYS, pool);
   }
 
   @SuppressWarnings("unchecked") // A copy has the layout of its source.
-  private static <A extends Array> Local<A> of(A array, boolean deep, MemoryPool pool) {
+  private static <A extends Array> Local<A> of(A array, Depth depth, MemoryPool pool) {
     if (!array.isForeign()) {
       return new Local<>(array, array.hold());
     }
     try (Resource.Hold _ = array.hold()) {
-      A copy = (A) new Copier(deep, pool).copy(array);
+      A copy = (A) new Copier(depth, pool).copy(array);
       return new Local<>(copy, copy);
     }
   }
@@ -74,7 +79,7 @@ final class Local<T extends Resource> implements AutoCloseable {
       return new Local<>(batch, batch.hold());
     }
     try (Resource.Hold _ = batch.hold()) {
-      Copier copier = new Copier(true, pool);
+      Copier copier = new Copier(Depth.ALL, pool);
       Batch copy =
           Batches.of(
               batch.schema(),
@@ -86,7 +91,7 @@ final class Local<T extends Resource> implements AutoCloseable {
 
   /** Returns a copy of the first {@code bytes} of a buffer. */
   static Buffer copy(Buffer buffer, long bytes, MemoryPool pool) {
-    return new Copier(false, pool).copy(buffer, 0, bytes);
+    return new Copier(Depth.ROWS, pool).copy(buffer, 0, bytes);
   }
 
   @Override
@@ -94,7 +99,14 @@ final class Local<T extends Resource> implements AutoCloseable {
     owned.close();
   }
 
-  private record Copier(boolean deep, MemoryPool pool) {
+  /** Whose dictionaries and views' bytes are copied too: no one's, the keys' of maps, or all. */
+  private enum Depth {
+    ROWS,
+    KEYS,
+    ALL
+  }
+
+  private record Copier(Depth depth, MemoryPool pool) {
     Array copy(Array array) {
       if (!array.isForeign()) {
         return array.share();
@@ -129,7 +141,7 @@ final class Local<T extends Resource> implements AutoCloseable {
           }
           case ViewArray views -> {
             List<Buffer> data = views.data();
-            if (deep
+            if (depth == Depth.ALL
                 && data.stream().mapToLong(Buffer::size).sum() <= (long) VIEW_DATA_BYTES * length) {
               data = data.stream().map(bytes -> parts.keep(copy(bytes, 0, bytes.size()))).toList();
             }
@@ -147,7 +159,11 @@ final class Local<T extends Resource> implements AutoCloseable {
             int width = lists.type() instanceof ListType list ? list.addressing().offsetWidth() : 4;
             Buffer offsets = parts.keep(fromZero(lists.offsets(), width, length, first));
             Array used = parts.keep(lists.elements().slice(first, lists.offset(length) - first));
-            Array elements = parts.keep(copy(used));
+            Array elements =
+                parts.keep(
+                    depth == Depth.KEYS && lists instanceof MapArray
+                        ? copyEntries((StructArray) used)
+                        : copy(used));
             yield lists instanceof MapArray maps
                 ? MapArray.ofUnchecked(
                     maps.type(), length, validity, offsets, (StructArray) elements)
@@ -166,9 +182,17 @@ final class Local<T extends Resource> implements AutoCloseable {
       }
     }
 
+    private Array copyEntries(StructArray entries) {
+      try (Array keys = new Copier(Depth.ALL, pool).copy(entries.child(0));
+          Array values = new Copier(Depth.ROWS, pool).copy(entries.child(1))) {
+        return StructArray.of(
+            entries.type(), entries.length(), entries.validity(), List.of(keys, values));
+      }
+    }
+
     /** Values that stay keep their identity, by which kernels know a shared dictionary. */
     private Local<Array> shared(Array values, int rows) {
-      return deep && values.length() <= rows
+      return depth == Depth.ALL && values.length() <= rows
           ? of(values, pool)
           : new Local<>(values, values.hold());
     }

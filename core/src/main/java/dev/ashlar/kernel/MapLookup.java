@@ -7,7 +7,6 @@ import dev.ashlar.array.Array;
 import dev.ashlar.array.FixedWidthArray;
 import dev.ashlar.array.ListArray;
 import dev.ashlar.array.MapArray;
-import dev.ashlar.array.internal.RowIndex;
 import dev.ashlar.internal.Gather;
 import dev.ashlar.kernel.EntryFinder.Strategy;
 import dev.ashlar.memory.Bitmap;
@@ -49,7 +48,7 @@ public final class MapLookup {
    * match. The result has the type of the maps' values.
    */
   public static Array get(Array maps, Array keys, MemoryPool pool) {
-    try (Local<Array> localMaps = local(maps, pool);
+    try (Local<Array> localMaps = Local.toSearch(maps, pool);
         Local<Array> localKeys = Local.of(keys, pool)) {
       EntryFinder finder = new EntryFinder(localMaps.rows, localKeys.rows, Strategy.ADAPTIVE);
       Array values = finder.maps.values();
@@ -68,7 +67,7 @@ public final class MapLookup {
    * match, or null for a null map or a null key. It tells a null value from an absent one.
    */
   public static ListArray extract(Array maps, Array keys, MemoryPool pool) {
-    try (Local<Array> localMaps = local(maps, pool);
+    try (Local<Array> localMaps = Local.toSearch(maps, pool);
         Local<Array> localKeys = Local.of(keys, pool)) {
       EntryFinder finder = new EntryFinder(localMaps.rows, localKeys.rows, Strategy.ADAPTIVE);
       int length = maps.length();
@@ -112,15 +111,6 @@ public final class MapLookup {
       throw new IllegalArgumentException("cannot look a key of type " + keys + " up in " + maps);
     }
     return map.value().type();
-  }
-
-  /** The keys are read, so their bytes are copied too, unless a result would share the values'. */
-  private static Local<Array> local(Array maps, MemoryPool pool) {
-    boolean plainValues =
-        maps.isForeign()
-            && maps.type() instanceof MapType map
-            && RowIndex.storedType(map.value().type()).equals(map.value().type());
-    return plainValues ? Local.of(maps, pool) : Local.toMove(maps, pool);
   }
 
   /** Returns the values if they can be moved as they are found, which saves an array of entries. */

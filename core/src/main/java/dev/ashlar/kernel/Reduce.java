@@ -39,7 +39,13 @@ public final class Reduce {
       count = step(hasNulls, numbers.length() - from);
       long at = position(numbers, from, type.byteWidth());
       long nulls = hasNulls ? nulls(numbers, from, count) : 0;
-      // Nulls are usually few, so it is cheaper to add them too, and take them off.
+      if (2 * Long.bitCount(nulls) > count) {
+        long valid = ~nulls & Bits.first(count);
+        wrapped += sumSome(values, at, valid, type, 0);
+        highHalves += type.bits() == 64 ? sumSome(values, at, valid, type, 32) : 0;
+        continue;
+      }
+      // A few nulls are cheaper to add too, and take off.
       if (nulls != 0) {
         wrapped -= sumSome(values, at, nulls, type, 0);
         highHalves -= type.bits() == 64 ? sumSome(values, at, nulls, type, 32) : 0;

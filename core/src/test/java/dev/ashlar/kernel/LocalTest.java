@@ -26,8 +26,10 @@ class LocalTest extends KernelFixture {
     DataType type = data.type(2);
     List<Object> values = data.values(type, data.random().nextInt(80));
     Array source = new Disguise(data, pool).sometimesOnTheHeap().array(type, values);
-    try (Local<Array> local = Local.of(source, pool)) {
+    try (Local<Array> local = Local.of(source, pool);
+        Local<Array> searched = Local.toSearch(source, pool)) {
       assertHolds(local.rows, type, values);
+      assertHolds(searched.rows, type, values);
     }
     Faults.refuseEachAllocation(failing -> Local.of(source, failing).close());
   }

@@ -74,7 +74,7 @@ final class Slots {
     }
     long bits = 0;
     for (int at = 0; at < width; at += Long.BYTES) {
-      bits |= Bytes.word(slots, row * width + at, Math.min(Long.BYTES, width - at));
+      bits |= Bytes.wordOfAnyKind(slots, row * width + at, Math.min(Long.BYTES, width - at));
     }
     return bits;
   }

@@ -68,7 +68,7 @@ final class Access {
       return getLong(from, at);
     }
     if (count < Integer.BYTES) {
-      return Bytes.word(from, at, count);
+      return Bytes.wordOfAnyKind(from, at, count);
     }
     long high = Integer.toUnsignedLong(getInt(from, at + count - Integer.BYTES));
     return Integer.toUnsignedLong(getInt(from, at)) | (high << (8 * (count - Integer.BYTES)));

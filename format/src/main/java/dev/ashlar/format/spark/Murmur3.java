@@ -34,7 +34,7 @@ final class Murmur3 {
     for (long next = at; next < last; next += 8) {
       hash = rounds(hash, bytes.get(LONG, next));
     }
-    return finish(rest(hash, Bytes.word(bytes, last, size & 7), size & 7), size);
+    return finish(rest(hash, Bytes.wordOfAnyKind(bytes, last, size & 7), size & 7), size);
   }
 
   /** Hashes up to 16 bytes that are held in two words. */

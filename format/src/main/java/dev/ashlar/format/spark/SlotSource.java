@@ -189,7 +189,8 @@ final class SlotSource extends Source {
       }
     } else {
       for (int i = 0; i < count; i++) {
-        Heap.putLong(out, bases[i] + slot, Bytes.word(column, start + (long) width * i, width));
+        Heap.putLong(
+            out, bases[i] + slot, Bytes.wordOfAnyKind(column, start + (long) width * i, width));
       }
     }
   }

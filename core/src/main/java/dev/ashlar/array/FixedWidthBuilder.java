@@ -107,8 +107,7 @@ public final class FixedWidthBuilder extends FlatBuilder<FixedVector> {
 
   @Override
   boolean addRange(Array source, int from, int to) {
-    MemorySegment stored = ((FixedWidthArray) source).range(from, to - from);
-    values.extend(to - from).copyFrom(stored);
+    values.append(((FixedWidthArray) source).segment(), from, to - from);
     return true;
   }
 

@@ -70,7 +70,16 @@ public sealed class FixedVector extends BlockedVector<Buffer> permits DoubleVect
       throw new IllegalArgumentException(
           "%d bytes are not a whole number of %d-byte values".formatted(source.byteSize(), width));
     }
-    extend(Math.toIntExact(source.byteSize() / width)).copyFrom(source);
+    append(source, 0, Math.toIntExact(source.byteSize() / width));
+  }
+
+  /** Appends {@code count} of the values in {@code source}, from value {@code from} on. */
+  public final void append(MemorySegment source, int from, int count) {
+    int grown = sizeAfter(count);
+    capacity = 0;
+    MemorySegment all = storage.ensure(grown * width, size * width);
+    MemorySegment.copy(source, from * width, all, size * width, count * width);
+    size = grown;
   }
 
   /** Appends one integer, cut to the width or with its sign extended. */

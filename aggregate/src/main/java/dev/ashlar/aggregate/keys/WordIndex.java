@@ -83,7 +83,10 @@ final class WordIndex implements PackedIndex {
     for (int from = 0, to; from < count; from = to) {
       to = Math.min(from + BLOCK_ROWS, count);
       int before = size;
-      settle(chunk, lookUp(chunk, from, to, ids), ids, newRows, first);
+      int unknown = lookUp(chunk, from, to, ids);
+      if (unknown > 0) {
+        Jit.apart(() -> settle(chunk, unknown, ids, newRows, first));
+      }
       mostlyNew = size - before >= (to - from) * 7 / 8;
     }
     return size - first;
@@ -156,9 +159,9 @@ final class WordIndex implements PackedIndex {
     long[] high = chunk.high;
     for (int k = 0; k < rows; k++) {
       int from = k;
-      int to = Jit.intApart(() -> claimWhileNew(from, rows));
+      int to = claimWhileNew(from, rows);
       if (to > from) {
-        Jit.apart(() -> addClaimed(low, high, from, to, ids));
+        addClaimed(low, high, from, to, ids);
         System.arraycopy(pending, from, newRows, size - firstId, to - from);
         size += to - from;
       }

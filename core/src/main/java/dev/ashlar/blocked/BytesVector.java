@@ -56,7 +56,9 @@ public final class BytesVector extends BlockedVector<BytesVector.Block> {
 
   /** Appends a copy of {@code value}. */
   public void append(MemorySegment value) {
-    extend(value.byteSize()).copyFrom(value);
+    try (Buffer _ = data.keepIfShortOf(dataBytes() + value.byteSize() + Bytes.SLACK)) {
+      extend(value.byteSize()).copyFrom(value);
+    }
   }
 
   /** Appends a copy of {@code value}. */
@@ -88,7 +90,9 @@ public final class BytesVector extends BlockedVector<BytesVector.Block> {
     long before = dataBytes();
     offsets.append(starts, offsetWidth, count);
     long first = OffsetVector.load(starts, offsetWidth, 0);
-    MemorySegment.copy(bytes, first, claim(count), 0, dataBytes() - before);
+    try (Buffer _ = data.keepIfShortOf(dataBytes() + Bytes.SLACK)) {
+      MemorySegment.copy(bytes, first, claim(count), 0, dataBytes() - before);
+    }
   }
 
   /** Finds room for the values whose offsets were just appended, or takes those offsets back. */

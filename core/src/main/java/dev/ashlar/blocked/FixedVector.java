@@ -9,6 +9,7 @@ import dev.ashlar.memory.Buffer;
 import dev.ashlar.memory.GrowableBuffer;
 import dev.ashlar.memory.MemoryPool;
 import java.lang.foreign.MemorySegment;
+import java.util.Objects;
 
 /**
  * A blocked vector of values of any one width. With a width of one, it holds plain bytes. Not
@@ -75,10 +76,13 @@ public sealed class FixedVector extends BlockedVector<Buffer> permits DoubleVect
 
   /** Appends {@code count} of the values in {@code source}, from value {@code from} on. */
   public final void append(MemorySegment source, int from, int count) {
+    Objects.checkFromIndexSize(from * width, count * width, source.byteSize());
     int grown = sizeAfter(count);
     capacity = 0;
-    MemorySegment all = storage.ensure(grown * width, size * width);
-    MemorySegment.copy(source, from * width, all, size * width, count * width);
+    try (Buffer _ = storage.keepIfShortOf(grown * width)) {
+      MemorySegment all = storage.ensure(grown * width, size * width);
+      MemorySegment.copy(source, from * width, all, size * width, count * width);
+    }
     size = grown;
   }
 

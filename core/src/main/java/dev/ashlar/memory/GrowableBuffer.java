@@ -50,6 +50,14 @@ public final class GrowableBuffer implements AutoCloseable {
     return segment;
   }
 
+  /**
+   * Keeps the present memory alive if making room for {@code bytes} might move it, or returns null.
+   * For a copy whose source may be part of it.
+   */
+  public @Nullable Buffer keepIfShortOf(long bytes) {
+    return bytes > capacity() ? share(capacity()) : null;
+  }
+
   /** Like {@link #ensure}, for a caller that knows its final size: recycled memory, no slack. */
   public void ensureExact(long bytes, long live) {
     if (storage == null && bytes > 0) {

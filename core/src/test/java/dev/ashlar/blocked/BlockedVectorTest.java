@@ -121,6 +121,29 @@ class BlockedVectorTest {
     }
   }
 
+  /** Under so small a limit, memory that a vector has outgrown is wiped or closed at once. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aVectorMayAppendItsOwnValues(boolean portable) {
+    Backend backend = portable ? Backend.PORTABLE : Backend.best();
+    try (MemoryPool pool = MemoryPool.builder().backend(backend).limit(1 << 20).build();
+        LongVector longs = new LongVector(pool, BlockedVector.UNBOUNDED);
+        BytesVector rows = new BytesVector(pool, 4, BlockedVector.UNBOUNDED)) {
+      longs.append(7);
+      while (longs.size() < 1 << 15) {
+        longs.append(longs.segment());
+      }
+      assertThat(longs.segment().toArray(LONG)).containsOnly(7);
+      rows.append("ash".repeat(1000).getBytes(UTF_8));
+      while (rows.size() < 80) {
+        rows.append(rows.get(rows.size() - 1));
+      }
+      assertThat(rows.get(79).toArray(BYTE)).isEqualTo("ash".repeat(1000).getBytes(UTF_8));
+      assertThatThrownBy(() -> longs.append(longs.segment(), 0, 100_000_000))
+          .isInstanceOf(IndexOutOfBoundsException.class);
+    }
+  }
+
   @Test
   void endsSetFromOutsideCutBlocksAndMayMakeEmptyOnes() {
     try (MemoryPool pool = MemoryPool.unlimited();
